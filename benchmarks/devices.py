@@ -10,12 +10,12 @@ from qiskit import transpile
 from qiskit_aer import AerSimulator
 
 import qlearn_circuits as ql
-from qlearn_circuits.execution.backends import backend_named
-from qlearn_circuits.execution.calibration import Calibration
-from qlearn_circuits.execution.costs import typical_target
-from qlearn_circuits.execution.prediction import predict
-from qlearn_circuits.execution.rehearsal import Rehearsal
-from qlearn_circuits.execution.results import CANDIDATES
+from qlearn_circuits.compiling.calibration import Calibration
+from qlearn_circuits.compiling.costs import typical_target
+from qlearn_circuits.prediction.prediction import predict
+from qlearn_circuits.running.aer.noisy import Rehearsal
+from qlearn_circuits.running.backends import backend_named
+from qlearn_circuits.running.results import CANDIDATES
 
 DEVICES = ("fake_kingston", "fake_boston", "fake_berlin")
 SEED = 1

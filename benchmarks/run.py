@@ -17,7 +17,7 @@ from qiskit import QuantumCircuit
 from qiskit.transpiler import Target
 
 import qlearn_circuits as ql
-from qlearn_circuits.execution.costs import typical_target
+from qlearn_circuits.compiling.costs import typical_target
 
 SHOTS = 1000
 Row = Iterable[object]

@@ -11,11 +11,25 @@ import test_every_family
 import qlearn_circuits as ql
 from qlearn_circuits.cli import main
 from qlearn_circuits.concepts.registry import FAMILIES
-from qlearn_circuits.learners.assembler import Program, prepare
+from qlearn_circuits.learners.program import Program, prepare
 from qlearn_circuits.learners.registry import METHODS
 
 PACKAGE = Path(ql.__file__).parent
-LAYERS = ["theory", "gates", "concepts", "learners", "execution", "studies", "cli"]
+LAYERS = [
+    "support",
+    "theory",
+    "synthesis",
+    "gates",
+    "files",
+    "teachers",
+    "concepts",
+    "learners",
+    "compiling",
+    "prediction",
+    "running",
+    "studies",
+    "cli",
+]
 
 
 def imports(path):
@@ -42,7 +56,7 @@ def test_only_two_learners_know_a_family():
     names = {family.__name__ for family in FAMILIES.values()}
     knowing = {
         path.name
-        for layer in LAYERS[3:]
+        for layer in LAYERS[7:]
         for path in (PACKAGE / layer).rglob("*.py")
         if {name.split(".")[-1] for name in imports(path)} & names
     }

@@ -21,7 +21,7 @@ from qiskit import qasm3, qpy, transpile
 import qlearn_circuits as ql
 from qlearn_circuits import gates
 from qlearn_circuits.learners.base import AdaptivePlan, NotApplicable
-from qlearn_circuits.learners.classical import classical_ceiling
+from qlearn_circuits.learners.methods.classical import classical_ceiling
 from qlearn_circuits.learners.registry import METHODS
 
 pytestmark = pytest.mark.parametrize("concepts", EXAMPLES, ids=repr)

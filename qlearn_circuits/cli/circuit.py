@@ -52,8 +52,8 @@ def circuit(
     """
     with working():
         problem = Problem(context)
-        from ..execution import export
-        from ..execution.expansion import expand as expanded
+        from ..compiling.expansion import expand as expanded
+        from ..files import circuit_file as export
 
         suffix = output.suffix.lower() if output else ".txt"
         format = export.checked_format(format or _SUFFIXES.get(suffix, suffix[1:]))
@@ -61,8 +61,8 @@ def circuit(
             raise ValueError(f"{format} is not text; name a file with --output")
         built = problem.plan.circuit(problem.teacher, barriers=barriers)
         if backend is not None:
-            from ..execution.backends import backend_named
-            from ..execution.compiling import compile_for
+            from ..running.backends import backend_named
+            from ..running.compiling import compile_for
 
             device = backend_named(backend)
             built = compile_for(built, device, seed, max_work_qubits=max_work_qubits)

@@ -44,8 +44,8 @@ def predict(
     """
     with working():
         problem = Problem(context)
-        from ..execution import prediction
-        from ..execution.backends import backend_named
+        from ..prediction import prediction
+        from ..running.backends import backend_named
 
         planned, device = jobs.plan_and_backend(context, problem)
         if isinstance(device, str):

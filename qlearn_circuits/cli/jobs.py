@@ -14,7 +14,7 @@ from .output import notice, print_json, show, working
 from .problem import Problem
 
 if TYPE_CHECKING:
-    from ..execution.ibm.jobs import Job
+    from ..running.ibm.jobs import Job
 
 BestIterations = Annotated[
     bool, typer.Option("--best-iterations", help="Amplify as often as suits the device's noise.")
@@ -81,7 +81,7 @@ def submit(
         problem = Problem(context)
         if targets and problem.chosen:
             raise ValueError("your own oracles hold the secret, so leave out --target")
-        from ..execution.ibm.jobs import submit as send
+        from ..running.ibm.jobs import submit as send
 
         concepts = problem.concepts
         teachers = [concepts.teacher(target_of(concepts, text)) for text in targets or ()]
@@ -144,8 +144,8 @@ def plan_and_backend(context: typer.Context, problem: Problem) -> tuple[Plan, An
             "--best-iterations chooses the plan; leave out --method, --iterations, --success "
             "and --queries"
         )
-    from ..execution.backends import backend_named
-    from ..execution.prediction import plan_for
+    from ..prediction.prediction import plan_for
+    from ..running.backends import backend_named
 
     concepts, instance = problem.concepts, options["instance"]
     device = backend_named(options["backend"], instance=instance, qubits=concepts.qubits)
@@ -163,7 +163,7 @@ def run_options(context: typer.Context, problem: Problem) -> dict[str, Any]:
 
 
 def _opened(record: Path) -> Job:
-    from ..execution.ibm.jobs import Job
+    from ..running.ibm.jobs import Job
 
     return Job(record, announce=notice)
 

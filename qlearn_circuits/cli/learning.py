@@ -83,7 +83,7 @@ def learn(
         if plot:
             _plots().check_file(plot)
         problem = Problem(context)
-        from ..execution.learning import learn as run
+        from ..running.learning import learn as run
 
         planned, device = jobs.plan_and_backend(context, problem)
         options = jobs.run_options(context, problem)
@@ -117,8 +117,8 @@ def cost(
     """
     with working():
         problem = Problem(context)
-        from ..execution.costs import PART_HEADINGS
-        from ..execution.costs import cost as count
+        from ..compiling.costs import PART_HEADINGS
+        from ..compiling.costs import cost as count
 
         teacher = problem.teacher if problem.chosen else None
         counted = count(problem.plan, teacher, max_work_qubits=max_work_qubits)

@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from ..theory.progress import progress
+from ..support.progress import progress
 
 
 def show(as_json: bool, document: Mapping[str, Any], rows: Iterable[tuple[str, str]]) -> None:

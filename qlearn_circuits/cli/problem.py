@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from ..execution.seeds import derived, settled
 from ..learners.base import Plan
 from ..learners.registry import plan
+from ..support.seeds import derived, settled
 from .arguments import concepts_of, target_of
 
 if TYPE_CHECKING:
-    from ..concepts.teacher import Teacher
+    from ..teachers.teacher import Teacher
 
 _ORACLES = ("membership", "equivalence", "membership_bit", "equivalence_bit")
 
@@ -47,8 +47,8 @@ class Problem:
 
     @cached_property
     def teacher(self) -> Teacher:
-        from ..concepts.oracle_file import read_oracle
-        from ..concepts.teacher import Teacher
+        from ..files.oracle_file import read_oracle
+        from ..teachers.teacher import Teacher
 
         if self.target is not None:
             return self.concepts.teacher(self.target)

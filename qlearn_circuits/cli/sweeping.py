@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from ..concepts.base import ConceptClass
-from ..theory.checks import within_limit
+from ..support.checks import within_limit
 from . import options as o
 from .arguments import family_texts, family_value, target_of, whole_number
 from .output import notice, print_json, print_table, working

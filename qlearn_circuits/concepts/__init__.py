@@ -1,1 +1,1 @@
-"""Concept classes: each one's rule, spectrum and gates, and the teachers that hold a secret."""
+"""Concept classes: each one's rule and geometry, and the tasks that can be set on it."""

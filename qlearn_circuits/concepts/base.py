@@ -11,15 +11,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from .. import gates
-from ..theory.arrays import Bools, Numbers, Reals
-from ..theory.checks import integer, within_limit
+from ..support.arrays import Bools, Numbers, Reals
+from ..support.checks import integer, within_limit
 from ..theory.gamma import gamma_interval
 from ..theory.halving import halving, halving_depth
 from ..theory.measurement import Measurement, optimal_measurement
 from ..theory.symmetry import Symmetry, WeightSymmetry
 
 if TYPE_CHECKING:
-    from .teacher import Teacher
+    from ..teachers.teacher import Teacher
 
 MAX_BITS = 10_000
 MAX_TABLE_SIZE = 4096
@@ -108,7 +108,7 @@ class ConceptClass(ABC):
 
     def teacher(self, target: int | str) -> Teacher:
         """A teacher who holds ``target`` and hands out its oracles."""
-        from .teacher import Teacher  # planning alone does not load Qiskit
+        from ..teachers.teacher import Teacher  # planning alone does not load Qiskit
 
         target = self.label(target)
         point = gates.PointPhaseGate(self.qubits, target)

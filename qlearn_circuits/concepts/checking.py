@@ -6,13 +6,13 @@ import numpy as np
 from qiskit_aer import AerSimulator
 
 from ..gates.base import Style
-from ..gates.lowering import Lowering
 from ..gates.oracle import OracleGate
-from ..gates.sketch import Sketch
-from ..theory.arrays import Bools, Numbers
-from ..theory.checks import within_limit
+from ..support.arrays import Bools, Numbers
+from ..support.checks import within_limit
+from ..synthesis.lowering import Lowering
+from ..synthesis.sketch import Sketch
+from ..teachers.teacher import Teacher
 from .base import ConceptClass
-from .teacher import Teacher
 
 MAX_CHECKED_QUBITS = 24
 _CLOSE = 1e-7

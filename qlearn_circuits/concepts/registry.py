@@ -4,15 +4,15 @@ import inspect
 from typing import Any, cast
 
 from .base import ConceptClass
-from .battleship import Battleship
-from .bernstein_vazirani import BernsteinVazirani
-from .distance import DistanceRule
-from .grover import Grover
-from .hamming_ball import HammingBall
-from .hidden_shift import HiddenShift
-from .majority import Majority
-from .paley import Paley
-from .truth_table import TruthTable
+from .families.battleship import Battleship
+from .families.bernstein_vazirani import BernsteinVazirani
+from .families.distance import DistanceRule
+from .families.grover import Grover
+from .families.hamming_ball import HammingBall
+from .families.hidden_shift import HiddenShift
+from .families.majority import Majority
+from .families.paley import Paley
+from .families.truth_table import TruthTable
 
 FAMILIES: dict[str, type[ConceptClass]] = {
     "bernstein-vazirani": BernsteinVazirani,

@@ -1,5 +1,6 @@
 from .base import BoxGate as BoxGate
 from .base import DiagonalRule as DiagonalRule
+from .base import Sketch as Sketch
 from .base import StructuredGate as StructuredGate
 from .dense import DenseGate as DenseGate
 from .dense import dense_qubits as dense_qubits
@@ -10,7 +11,6 @@ from .interval import IntervalPhaseGate as IntervalPhaseGate
 from .oracle import OracleGate as OracleGate
 from .parity import ParityPhaseGate as ParityPhaseGate
 from .point import PointPhaseGate as PointPhaseGate
-from .sketch import Sketch as Sketch
 from .square_wave import SquareWaveGate as SquareWaveGate
 from .table import TablePhaseGate as TablePhaseGate
 from .uniform import UniformGate as UniformGate

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from qiskit.circuit import Gate, Instruction, Operation, QuantumCircuit
 
-from .sketch import Sketch
+from ..synthesis.sketch import Sketch
 
 
 class Style(enum.Enum):

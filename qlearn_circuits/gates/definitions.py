@@ -6,10 +6,10 @@ from qiskit.circuit import Gate, Instruction, Operation, QuantumCircuit
 from qiskit.circuit.library import get_standard_gate_name_mapping
 from qiskit.transpiler.passes.synthesis.plugin import HighLevelSynthesisPluginManager
 
+from ..synthesis.lowering import Lowering, is_qiskits
+from ..synthesis.sketch import Sketch
 from .base import StructuredGate, Style
-from .lowering import Lowering, is_qiskits
 from .oracle import OracleGate
-from .sketch import Sketch
 
 _AERS_NAMES = ("mc", "diagonal", "unitary", "pauli", "multiplexer", "initialize", "kraus", "save_")
 

@@ -8,11 +8,11 @@ from qiskit.circuit.library import UGate, UnitaryGate
 from qiskit.quantum_info import Operator, random_statevector
 from qiskit.synthesis import qs_decomposition
 
-from ..theory.arrays import Numbers
-from ..theory.checks import within_limit
-from ..theory.progress import report
+from ..support.arrays import Numbers
+from ..support.checks import within_limit
+from ..support.progress import report
+from ..synthesis.sketch import Sketch
 from .base import StructuredGate, Style
-from .sketch import Sketch
 
 MAX_DENSE_QUBITS = 11
 MAX_SYNTHESIS_QUBITS = 10

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..theory.arrays import Reals
+from ..support.arrays import Reals
+from ..synthesis.fourier import fourier_basis, frequency_code, shift
+from ..synthesis.sketch import Sketch, set_bits
 from ..theory.symmetry import group_differences, group_fourier
 from .base import StructuredGate, Style
 from .dense import DenseGate, dense_qubits
-from .fourier import fourier_basis, frequency_code, shift
-from .sketch import Sketch, set_bits
 from .table import TablePhaseGate
 from .weight import WeightPhaseGate
 

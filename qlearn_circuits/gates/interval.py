@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from ..synthesis.comparator import comparators
+from ..synthesis.diagonal import diagonal
+from ..synthesis.fourier import shift
+from ..synthesis.sketch import Sketch, turn
 from .base import DiagonalRule, Style
-from .comparator import comparators
-from .diagonal import diagonal
-from .fourier import shift
 from .point import PointPhaseGate
-from .sketch import Sketch, turn
 
 _Blocks = list[tuple[int, int]]
 """Aligned blocks, each as its first point and the number of its free low bits."""

@@ -2,8 +2,8 @@
 
 from qiskit.circuit import Gate
 
+from ..synthesis.sketch import Sketch
 from .base import BoxGate, DiagonalRule, expected_bond
-from .sketch import Sketch
 
 KINDS = ("membership", "equivalence")
 

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Iterator
 
+from ..synthesis.sketch import Sketch, set_bits
 from .base import BoxGate, DiagonalRule, Style
-from .sketch import Sketch, set_bits
 
 
 class ParityPhaseGate(DiagonalRule):

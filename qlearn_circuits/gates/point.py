@@ -7,11 +7,11 @@ import numpy as np
 from qiskit.circuit.library import MCPhaseGate, PauliGate
 from qiskit.synthesis import synth_mcp_noaux_default
 
+from ..synthesis.count import threshold_count
+from ..synthesis.diagonal import diagonal
+from ..synthesis.line_counter import MAX_WALKING_BITS, walking_counter
+from ..synthesis.sketch import Sketch, set_bits
 from .base import DiagonalRule, Style
-from .count import threshold_count
-from .diagonal import diagonal
-from .sketch import Sketch, set_bits
-from .walk import MAX_WALKING_BITS, walking_counter
 
 
 class PointPhaseGate(DiagonalRule):

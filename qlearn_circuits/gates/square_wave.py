@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from ..synthesis.fourier import fourier_sandwich
+from ..synthesis.sketch import Sketch, turn
 from ..theory.ships import square_wave
 from .base import StructuredGate, Style
 from .filters import group_filter
-from .fourier import fourier_sandwich
 from .interval import IntervalPhaseGate
 from .point import PointPhaseGate
-from .sketch import Sketch, turn
 from .table import TablePhaseGate
 from .uniform import uniform_phase
 

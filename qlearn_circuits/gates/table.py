@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..theory.arrays import Reals
+from ..support.arrays import Reals
+from ..synthesis.diagonal import MAX_TABLE_QUBITS, diagonal
+from ..synthesis.sketch import TOLERANCE, Sketch, wrapped
 from .base import DiagonalRule, Style
-from .diagonal import MAX_TABLE_QUBITS, diagonal
 from .interval import IntervalPhaseGate
-from .sketch import TOLERANCE, Sketch, wrapped
 
 
 class TablePhaseGate(DiagonalRule):

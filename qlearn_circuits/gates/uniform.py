@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from qiskit.circuit.library import UniformSuperpositionGate
 
+from ..synthesis.sketch import Sketch
 from .base import StructuredGate, Style
 from .point import PointPhaseGate
-from .sketch import Sketch
 
 
 class UniformGate(StructuredGate):

@@ -4,16 +4,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..theory.arrays import Ints, Reals
-from .adders import adder_tree
+from ..support.arrays import Ints, Reals
+from ..synthesis.adders import adder_tree
+from ..synthesis.count import Count, shortest_count, threshold_count, whole_count
+from ..synthesis.counters import chained_counter, parity_phase
+from ..synthesis.diagonal import MAX_TABLE_QUBITS, diagonal
+from ..synthesis.line_counter import MAX_WALKING_BITS, walking_counter
+from ..synthesis.sketch import TOLERANCE, Sketch, wrapped
 from .base import DiagonalRule, Style
-from .count import Count, shortest_count, threshold_count, whole_count
-from .counters import chained_counter, parity_phase
-from .diagonal import MAX_TABLE_QUBITS, diagonal
 from .point import PointPhaseGate
-from .sketch import TOLERANCE, Sketch, wrapped
 from .table import are_signs
-from .walk import MAX_WALKING_BITS, walking_counter
 
 _ROUTED_WALKING_BITS = 4
 """On a device, the dense matrix that reads a wider walking counter costs more than routing."""

@@ -1,1 +1,1 @@
-"""The learners: one file for each method, from a concept class to a plan to a circuit."""
+"""Plans and programs: from a concept class to a circuit."""

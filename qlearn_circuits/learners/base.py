@@ -11,15 +11,15 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 
 from ..concepts.base import MAX_DISTRIBUTION_SIZE, ConceptClass
-from ..theory.arrays import Reals
-from ..theory.checks import within_limit
-from ..theory.display import Summarised
-from .assembler import Program
+from ..support.arrays import Reals
+from ..support.checks import within_limit
+from ..support.display import Summarised
+from .program import Program
 
 if TYPE_CHECKING:
     from qiskit import QuantumCircuit
 
-    from ..concepts.teacher import Oracles, Teacher
+    from ..teachers.teacher import Oracles, Teacher
 
 _CHECKED_OUTCOMES = 2**20
 

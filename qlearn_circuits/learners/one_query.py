@@ -9,15 +9,15 @@ import numpy as np
 
 from .. import gates
 from ..concepts.base import ConceptClass, Twist
+from ..support.arrays import Numbers, Reals
+from ..support.checks import LimitError
 from ..theory.amplification import amplified_distribution
-from ..theory.arrays import Numbers, Reals
-from ..theory.checks import LimitError
 from ..theory.measurement import Measurement, fairest_measurement
-from .assembler import Program, Step, amplify, box, prepare, query
 from .base import Plan
+from .program import Program, Step, amplify, box, prepare, query
 
 if TYPE_CHECKING:
-    from ..concepts.teacher import Oracles
+    from ..teachers.teacher import Oracles
 
 _SMALLEST_AMPLITUDE = 1e-150
 

@@ -4,17 +4,17 @@ import inspect
 from typing import Any
 
 from ..concepts.base import ConceptClass, check_class
-from .amplified import Amplified
 from .base import Plan
-from .bisect import Bisect
-from .classical import Classical
-from .equivalence_only import EquivalenceOnly
-from .exact import Exact
-from .fixed_point import FixedPoint
-from .impatient import Impatient
-from .membership_only import MembershipOnly
-from .odd_majority import OddMajority
-from .patient import Patient
+from .methods.amplified import Amplified
+from .methods.bisect import Bisect
+from .methods.classical import Classical
+from .methods.equivalence_only import EquivalenceOnly
+from .methods.exact import Exact
+from .methods.fixed_point import FixedPoint
+from .methods.impatient import Impatient
+from .methods.membership_only import MembershipOnly
+from .methods.odd_majority import OddMajority
+from .methods.patient import Patient
 
 METHODS: dict[str, type[Plan]] = {
     learner.method: learner

@@ -10,10 +10,10 @@ from typing import Any
 from ..concepts.base import ConceptClass, check_class
 from ..learners.base import NotApplicable
 from ..learners.registry import METHODS, plan
-from ..theory.checks import LimitError
-from ..theory.display import Summarised, shown
+from ..support.checks import LimitError
+from ..support.display import Summarised, shown
+from ..support.progress import report
 from ..theory.gamma import classical_lower_bound, quantum_lower_bound
-from ..theory.progress import report
 
 _NO_CONSTANT = "asymptotic, without its constant"
 

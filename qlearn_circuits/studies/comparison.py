@@ -4,13 +4,13 @@ import html
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from ..compiling.costs import cost
 from ..concepts.base import ConceptClass
-from ..execution.costs import cost
 from ..learners.base import NotApplicable
 from ..learners.registry import METHODS, options_of, plan
-from ..theory.checks import LimitError, fraction
-from ..theory.display import shown
-from ..theory.progress import report
+from ..support.checks import LimitError, fraction
+from ..support.display import shown
+from ..support.progress import report
 
 HEADINGS = ("method", "membership", "equivalence", "success", "qubits", "two-qubit gates")
 

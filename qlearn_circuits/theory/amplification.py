@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from .arrays import Numbers, Reals
+from ..support.arrays import Numbers, Reals
 
 _SLACK = 1e-9
 """Ties such as s² = 1/2 arrive a few roundings off."""

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import Numbers
+from ..support.arrays import Numbers
+from ..support.progress import report
 from .measurement import Measurement, aligned, unit_columns
-from .progress import report
 
 _TOLERANCE = 5e-13
 _ATTEMPTS = 3

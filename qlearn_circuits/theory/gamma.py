@@ -9,9 +9,9 @@ from fractions import Fraction
 
 import numpy as np
 
-from .arrays import Bools, Ints, Numbers
-from .checks import integer, within_limit
-from .progress import report
+from ..support.arrays import Bools, Ints, Numbers
+from ..support.checks import integer, within_limit
+from ..support.progress import report
 
 MAX_EXACT_CONCEPTS = 24
 MAX_CONCEPTS = 4096

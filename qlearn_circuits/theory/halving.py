@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from .arrays import Bools, Ints
+from ..support.arrays import Bools, Ints
 
 
 def halving(rows: Bools, ask: Callable[[int], bool]) -> int:

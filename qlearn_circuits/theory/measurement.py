@@ -12,9 +12,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import Numbers, Reals
-from .checks import within_limit
-from .progress import report
+from ..support.arrays import Numbers, Reals
+from ..support.checks import within_limit
+from ..support.progress import report
 
 MAX_STATES = 2048
 """The most states, and the largest dimension."""

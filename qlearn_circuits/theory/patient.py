@@ -12,9 +12,9 @@ from itertools import islice
 
 import numpy as np
 
-from .arrays import Numbers, Reals
-from .checks import LimitError, fraction, integer, within_limit
-from .progress import report
+from ..support.arrays import Numbers, Reals
+from ..support.checks import LimitError, fraction, integer, within_limit
+from ..support.progress import report
 from .symmetry import Symmetry, WeightSymmetry
 
 MAX_QUERIES = 1024

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from .arrays import Reals
-from .checks import within_limit
-from .progress import report
+from ..support.arrays import Reals
+from ..support.checks import within_limit
+from ..support.progress import report
 
 MAX_SPECTRUM_SIZE = 2**28
 _CHUNK = 2**16

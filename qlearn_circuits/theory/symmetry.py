@@ -12,8 +12,8 @@ from functools import cached_property
 import numpy as np
 import scipy
 
-from .arrays import Bools, Ints, Numbers, Reals
-from .checks import within_limit
+from ..support.arrays import Bools, Ints, Numbers, Reals
+from ..support.checks import within_limit
 
 MAX_WEIGHT_MATRIX_BITS = 4096
 

@@ -11,7 +11,7 @@ from qlearn_circuits.studies.sweep import read_sweep
 @pytest.fixture
 def sweep(capsys, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setitem(sys.modules, "qlearn_circuits.execution.ibm.service", None)
+    monkeypatch.setitem(sys.modules, "qlearn_circuits.running.ibm.service", None)
 
     def run(words):
         code = main(["sweep", *shlex.split(words), "--workers", "0"])

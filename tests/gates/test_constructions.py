@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from scipy.stats import unitary_group
 
 from qlearn_circuits import gates
-from qlearn_circuits.gates.adders import adder_tree
 from qlearn_circuits.gates.base import Style
 from qlearn_circuits.gates.filters import ShiftGate, TableFilterGate
-from qlearn_circuits.gates.lowering import Lowering, TooFewWorkQubits, two_qubit_gates
+from qlearn_circuits.synthesis.adders import adder_tree
+from qlearn_circuits.synthesis.lowering import Lowering, TooFewWorkQubits, two_qubit_gates
 
 
 def constructions(gate, styles=Style, works=(0, 1, 200)):

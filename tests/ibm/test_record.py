@@ -11,8 +11,8 @@ from ibm.helpers import PROBLEM
 from qiskit import QuantumCircuit, qasm3
 
 import qlearn_circuits as ql
-from qlearn_circuits.execution.results import Figures, conclude
 from qlearn_circuits.learners.base import Runs
+from qlearn_circuits.running.results import Figures, conclude
 
 VERSION_1 = Path(__file__).with_name("record-version-1.json")
 """Never regenerate this file: it stands for the records that users have."""

@@ -12,7 +12,7 @@ from ibm.helpers import PROBLEM, submit
 from ibm.server import TOKEN
 
 import qlearn_circuits as ql
-from qlearn_circuits.execution.ibm.service import JobError
+from qlearn_circuits.running.ibm.service import JobError
 
 
 def statuses(cloud):

@@ -15,9 +15,9 @@ from qiskit.primitives import BackendSamplerV2
 from qiskit_ibm_runtime import QiskitRuntimeService, Sampler
 
 import qlearn_circuits as ql
-from qlearn_circuits.execution.ibm import limits
-from qlearn_circuits.execution.ibm.service import JobError, ibm_backend
-from qlearn_circuits.execution.prediction import Prediction
+from qlearn_circuits.prediction.prediction import Prediction
+from qlearn_circuits.running.ibm import limits
+from qlearn_circuits.running.ibm.service import JobError, ibm_backend
 
 
 def test_learn_predicts_and_names_the_record_before_it_spends(cloud):

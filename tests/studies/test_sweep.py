@@ -16,9 +16,9 @@ from hypothesis import strategies as st
 
 import qlearn_circuits as ql
 from qlearn_circuits.studies.sweep import Row, read_sweep
-from qlearn_circuits.studies.sweep_cells import from_cell, to_cell
-from qlearn_circuits.studies.sweep_file import appending
-from qlearn_circuits.studies.workers import on_local_cores
+from qlearn_circuits.studies.sweep.cells import from_cell, to_cell
+from qlearn_circuits.studies.sweep.file import appending
+from qlearn_circuits.studies.sweep.workers import on_local_cores
 
 STORED = Path(__file__).parent / "fixtures" / "sweep-format-1.csv"
 NAMES = ["007", "=1+1", 'Zoë, "z"']
@@ -148,7 +148,7 @@ def test_html_keeps_names_as_text():
     ],
 )
 def test_mistakes_are_refused_before_any_work(options, message, tmp_path, monkeypatch):
-    monkeypatch.setitem(sys.modules, "qlearn_circuits.execution.ibm.service", None)
+    monkeypatch.setitem(sys.modules, "qlearn_circuits.running.ibm.service", None)
     with pytest.raises((ValueError, TypeError), match=message):
         ql.sweep("majority", **{"bits": 4} | options, output=tmp_path / "s.csv")
     assert not list(tmp_path.iterdir())

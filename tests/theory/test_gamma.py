@@ -8,8 +8,8 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
+from qlearn_circuits.support.checks import LimitError
 from qlearn_circuits.theory import gamma
-from qlearn_circuits.theory.checks import LimitError
 from qlearn_circuits.theory.gamma import classical_lower_bound, gamma_interval, quantum_lower_bound
 
 

@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
+from qlearn_circuits.support.checks import LimitError
+from qlearn_circuits.support.progress import progress
 from qlearn_circuits.theory import measurement as solver
-from qlearn_circuits.theory.checks import LimitError
 from qlearn_circuits.theory.detuning import detuned_measurement
 from qlearn_circuits.theory.measurement import fairest_measurement, optimal_measurement
-from qlearn_circuits.theory.progress import progress
 
 
 def normalised(matrix):

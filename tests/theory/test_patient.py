@@ -7,10 +7,10 @@ import scipy.optimize
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
+from qlearn_circuits.support.checks import LimitError
+from qlearn_circuits.support.progress import progress
 from qlearn_circuits.theory import patient
-from qlearn_circuits.theory.checks import LimitError
 from qlearn_circuits.theory.patient import best_schedule, shortest_schedule
-from qlearn_circuits.theory.progress import progress
 from qlearn_circuits.theory.symmetry import GroupSymmetry, WeightSymmetry
 
 

@@ -1,0 +1,1 @@
+"""Choose a circuit's constructions, count its costs, and place it on a device."""

@@ -1,0 +1,168 @@
+"""What a plan's circuit costs, in total and by part, without unrolling its iterations."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, astuple, dataclass
+from typing import Any
+
+from ..concepts.base import ConceptClass
+from ..gates.base import Style
+from ..learners.base import Plan, check_plan
+from ..support.checks import LimitError
+from ..support.display import Summarised, shown
+from ..synthesis.lowering import Lowering, elementary
+from ..synthesis.sketch import Sketch
+from ..teachers.teacher import Teacher
+from .expansion import work_cap
+
+PART_HEADINGS = ("part", "calls", "two-qubit gates", "depth", "Toffolis", "T gates", "rotations")
+
+_CLIFFORD = {"id", "h", "x", "y", "z", "s", "sdg", "sx", "sxdg"}
+_Wires = Sequence[tuple[int, ...]]
+
+
+@dataclass(frozen=True)
+class PartCost:
+    """All the boxes of one kind together."""
+
+    calls: int
+    two_qubit_gates: int
+    depth: int
+    """Of the boxes one after the other. Neighbouring boxes overlap, so the total is less."""
+    toffolis: int
+    t_gates: int
+    rotations: int
+
+
+@dataclass(frozen=True, repr=False)
+class Cost(Summarised):
+    """The size of ``expand(plan.circuit(teacher))``, with all qubits connected."""
+
+    concepts: str
+    method: str
+    qubits: int
+    two_qubit_gates: int
+    depth: int
+    toffolis: int
+    """Mostly the 4-T kind that is exact up to phases. Their gates are in the other figures."""
+    t_gates: int
+    rotations: int
+    """One-qubit gates that are neither Clifford nor T."""
+    parts: dict[str, PartCost]
+    note: str | None = None
+
+    def summary(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def totals(self) -> list[tuple[str, str]]:
+        """The figures of the whole circuit, for people."""
+        return [row for row in super().rows() if row[0] != "parts"]
+
+    def cells(self) -> list[list[str]]:
+        """The table of parts under ``PART_HEADINGS``."""
+        return [[name, *map(shown, astuple(part))] for name, part in self.parts.items()]
+
+    def rows(self) -> list[tuple[str, str]]:
+        parts = [
+            (f"  {row[0]}", f"{row[2]} two-qubit gates in {row[1]} calls") for row in self.cells()
+        ]
+        return self.totals() + parts
+
+
+def typical_target(concepts: ConceptClass) -> int:
+    """⌊0.6180339887·size⌋: a label with no special pattern of bits."""
+    return concepts.size * 6180339887 // 10**10
+
+
+def cost(
+    plan: Plan,
+    teacher: Teacher | None = None,
+    *,
+    max_work_qubits: int | None = None,
+    quick: bool = False,
+) -> Cost:
+    """Count the qubits and gates of one run. For an adaptive method, of its one quantum stage.
+
+    An oracle's gates depend on its target. Without a teacher it is ⌊0.6180339887·size⌋.
+    With ``quick``, a dense transform that takes long to synthesise is refused.
+    """
+    check_plan(plan)
+    teacher = teacher or plan.concepts.teacher(typical_target(plan.concepts))
+    program = plan.program(plan.oracles(teacher))
+    if program is None:
+        return Cost(repr(plan.concepts), plan.method, 0, 0, 0, 0, 0, 0, {})
+
+    lowering, width = Lowering(Style.GATES, keep_dense=quick), program.width
+    pool = range(width, width + work_cap(max_work_qubits))
+    parts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    counted: dict[tuple[Sketch, int], tuple[Counter[str], _Wires]] = {}
+    levels: dict[int, int] = {}
+    for steps, repeats in program.blocks:
+        boxes = []
+        for part, gate, qubits in steps if repeats else ():
+            sketch, wires = lowering.place(gate, qubits, pool)
+            width = max(width, max(wires) + 1)
+            if (sketch, wires[0]) not in counted:
+                counted[sketch, wires[0]] = _count(sketch, wires)
+            figures, gates = counted[sketch, wires[0]]
+            parts[part].update({name: figure * repeats for name, figure in figures.items()})
+            boxes.append(gates)
+        _repeat(levels, boxes, repeats)
+    _advance(levels, [(qubit,) for qubit in range(program.register)])  # the measurements
+
+    total = sum(parts.values(), Counter[str]())
+    return Cost(
+        concepts=repr(plan.concepts),
+        method=plan.method,
+        note=plan.concepts.note,
+        qubits=width,
+        depth=max(levels.values()),
+        parts={part: PartCost(**figures) for part, figures in parts.items()},
+        **{name: total[name] for name in ("two_qubit_gates", "toffolis", "t_gates", "rotations")},
+    )
+
+
+def _count(sketch: Sketch, wires: list[int]) -> tuple[Counter[str], _Wires]:
+    """One box's figures, and the qubits of each of its elementary gates."""
+    if any(op.name == "unitary" for op, _ in sketch.ops):
+        raise LimitError(
+            "its dense transform takes long to turn into gates; ask for its cost alone"
+        )
+    flat = Sketch(0).extend(elementary(sketch), wires)
+    gates = [on for _, on in flat.ops]
+    single = Counter(op.name for op, on in flat.ops if len(on) == 1)
+    t_gates = single["t"] + single["tdg"]
+    figures = {
+        "calls": 1,
+        "two_qubit_gates": len(gates) - single.total(),
+        "depth": max(_advance({}, gates).values(), default=0),
+        "toffolis": sum(op.name in ("rccx", "ccx", "ccz") for op, _ in sketch.ops),
+        "t_gates": t_gates,
+        "rotations": sum(n for name, n in single.items() if name not in _CLIFFORD) - t_gates,
+    }
+    return Counter(figures), gates
+
+
+def _advance(levels: dict[int, int], gates: Iterable[tuple[int, ...]]) -> dict[int, int]:
+    """Move each qubit's depth on past these gates."""
+    for on in gates:
+        level = max(levels.get(on[0], 0), levels.get(on[-1], 0)) + 1
+        levels[on[0]] = levels[on[-1]] = level
+    return levels
+
+
+def _repeat(levels: dict[int, int], boxes: list[_Wires], repeats: int) -> None:
+    """Advance through a repeated block. Its depth profile soon recurs, and is then extrapolated."""
+    touched = sorted({qubit for gates in boxes for on in gates for qubit in on})
+    seen: dict[tuple[int, ...], tuple[int, int]] = {}
+    while repeats and touched:
+        for gates in boxes:
+            _advance(levels, gates)
+        repeats -= 1
+        profile = tuple(levels[qubit] - levels[touched[0]] for qubit in touched)
+        if profile in seen:
+            repeats_then, level_then = seen.pop(profile)
+            cycles, repeats = divmod(repeats, repeats_then - repeats)
+            gain = cycles * (levels[touched[0]] - level_then)
+            levels.update({qubit: levels[qubit] + gain for qubit in touched})
+        seen[profile] = repeats, levels[touched[0]]

@@ -1,0 +1,1 @@
+"""Tables and oracles in; circuits out."""

@@ -1,0 +1,53 @@
+"""A circuit as a file: OpenQASM 3, QPY or a drawing."""
+
+import io
+
+from qiskit import QuantumCircuit, qasm3, qpy
+
+from ..compiling.expansion import expand
+from ..support.checks import within_limit
+
+TEXT_FORMATS = ("text", "qasm3")
+_PICTURES = ("png", "svg", "pdf")
+_MOST_CELLS = {"text": 30_000, "picture": 10_000}
+
+
+def checked_format(name: str) -> str:
+    """The format's own name, if there is such a format."""
+    name = "qasm3" if name.lower() == "qasm" else name.lower()
+    known = (*TEXT_FORMATS, "qpy", *_PICTURES)
+    if name not in known:
+        raise ValueError(
+            f"there is no format {name!r}; use --format with one of {', '.join(known)}"
+        )
+    return name
+
+
+def exported(circuit: QuantumCircuit, name: str) -> bytes:
+    """The content of a file in this format."""
+    stream = io.BytesIO()
+    if name == "qpy":
+        qpy.dump(circuit, stream)
+        return stream.getvalue()
+    if name == "qasm3":
+        return str(qasm3.dumps(expand(circuit) if _has_matrices(circuit) else circuit)).encode()
+    within_limit(
+        "qubits × layers to draw",
+        circuit.depth() * len({qubit for item in circuit.data for qubit in item.qubits}),
+        _MOST_CELLS["text" if name == "text" else "picture"],
+        "write it as qasm3 or qpy, or draw a smaller one",
+    )
+    if name == "text":
+        return f"{circuit.draw('text', idle_wires=circuit.layout is None)}\n".encode()
+    figure = circuit.draw("mpl", fold=40, idle_wires=circuit.layout is None)
+    figure.savefig(stream, format=name, bbox_inches="tight")
+    return stream.getvalue()
+
+
+def _has_matrices(circuit: QuantumCircuit) -> bool:
+    """Whether it holds instructions that OpenQASM lacks, or would export without their phase."""
+    boxes = {item.name: item.operation for item in circuit.data if not item.is_standard_gate()}
+    if boxes.keys() & {"unitary", "diagonal", "pauli"}:
+        return True
+    definitions = (getattr(box, "definition", None) for box in boxes.values())
+    return any(_has_matrices(definition) for definition in definitions if definition)

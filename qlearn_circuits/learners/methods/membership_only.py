@@ -1,0 +1,60 @@
+"""Amplified Impatient Learning with the equivalence oracle built from membership (Theorem 6.1)."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING
+
+from ... import gates
+from ...concepts.base import ConceptClass
+from ..base import NotApplicable
+from ..program import Step, box, query, undo
+from .amplified import Amplified
+
+if TYPE_CHECKING:
+    from ...teachers.teacher import Oracles
+
+
+class MembershipOnly(Amplified):
+    """Amplified, for a ship and a teacher without an equivalence oracle.
+
+    A label is the target's when its last cell is a hit and the next is a miss. That is two
+    queries classically, and three here, because the first answer must be erased.
+    """
+
+    method = "membership-only"
+
+    def __init__(self, concepts: ConceptClass, *, iterations: int | None = None) -> None:
+        if concepts.witness is None:
+            raise NotApplicable(
+                f"no two membership queries single out a concept of {concepts!r}; for membership "
+                f"queries alone use the method {'patient' if concepts.symmetric else 'impatient'!r}"
+            )
+        super().__init__(concepts, iterations=iterations)
+        self._witness = concepts.witness
+        self.membership_queries += (2 * len(self._witness) - 1) * self.iterations
+        self.equivalence_queries = 0
+
+    def marking(self, oracles: Oracles) -> list[Step]:
+        register = self.concepts.qubits
+        (offset, answer), *second = self._witness
+        there = self._shift(offset)
+        if not second:  # if it is a miss that singles the label out, the sign is just reversed
+            return [*there, query(oracles, "membership"), *undo(there)]
+
+        ask = query(oracles, "membership", bit=True)
+        further, wanted = second[0]
+        onward = self._shift(further - offset)
+        # The first answer, turned to |+⟩ or |−⟩, decides whether the second kicks back a sign.
+        turn = gates.Sketch(1).flip(not answer).h(0)
+        back = turn.inverse() if wanted else gates.Sketch(1).h(0).p(math.pi, 0).flip(not answer)
+        enter, leave = (
+            box("reflection", "H", sketch, "response_basis")._replace(qubits=(register,))
+            for sketch in (turn, back)
+        )
+        return [*there, ask, *onward, enter, ask, leave, *undo(onward), ask, *undo(there)]
+
+    def _shift(self, amount: int) -> list[Step]:
+        amount %= self.concepts.size
+        sketch = gates.group_shift(self.concepts.group, amount)
+        return [box("shift", f"+{amount}", sketch, "register_shift")] if amount else []

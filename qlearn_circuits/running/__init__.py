@@ -1,0 +1,1 @@
+"""Run a learner on any kind of backend, and read the result."""

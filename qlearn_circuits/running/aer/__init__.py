@@ -1,0 +1,1 @@
+"""Simulations on Aer, with and without noise."""

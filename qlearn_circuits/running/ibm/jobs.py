@@ -1,0 +1,235 @@
+"""``submit`` and ``Job``: a learner's run on an IBM device, which outlives the process."""
+
+import contextlib
+import os
+import time
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from qiskit import QuantumCircuit
+from qiskit.providers import BackendV2
+
+from ...learners.base import Plan, check_plan
+from ...support.checks import integer
+from ...support.progress import report
+from ...support.seeds import settled
+from ...teachers.teacher import Teacher
+from ..results import Result
+from . import limits, sending, storage
+from .announcing import Announce, recoverable, to_stderr
+from .service import JobError, asking, connect, paying_instance
+from .status import Status
+from .tracking import PENDING, locate
+
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 20.0
+
+
+class Job:
+    """A submitted job, opened from its record by any process. Nothing here submits again.
+
+    Args:
+        record: The file that :func:`submit` wrote.
+        service: A ``QiskitRuntimeService``, for an account other than the default one.
+        announce: Takes each line that the user should see. By default, standard error.
+    """
+
+    def __init__(
+        self, record: str | os.PathLike[str], *, service: Any = None, announce: Announce = to_stderr
+    ) -> None:
+        self.path = Path(record).expanduser().resolve()
+        self._record = storage.read(self.path)
+        self._service, self._announce = service, announce
+
+    def __repr__(self) -> str:
+        return f"Job({str(self.path)!r})"
+
+    @property
+    def job_id(self) -> str | None:
+        """IBM's name for the job, once it is known."""
+        return self._record.job_id
+
+    @property
+    def targets(self) -> list[int | None]:
+        """The secret of each built-in teacher, in the order of the results."""
+        return [circuit.target for circuit in self._record.circuits]
+
+    @property
+    def target_names(self) -> list[str | None]:
+        """The same, as people write them."""
+        name = self._record.plan.figures().name
+        return [None if target is None else name(target) for target in self.targets]
+
+    def status(self, *, refresh: bool = True) -> Status:
+        """Ask IBM, unless the counts are saved or ``refresh`` is false."""
+        record = self._record
+        if refresh and not record.fetched:
+            with recoverable(self.path, self._announce):
+                self._look()
+        return Status.of(record, self.path)
+
+    def fetch(self, timeout: float | None = None) -> list[Result]:
+        """Wait for the job, save its counts, and return a result for each teacher.
+
+        After ``timeout`` seconds this raises ``TimeoutError``, and the job goes on.
+        """
+        record, patience = self._record, limits.patience(timeout)
+        if not record.fetched:
+            with recoverable(self.path, self._announce):
+                job = self._wait(patience)
+                if record.state == "done":
+                    self._download(job)
+        if not record.fetched:
+            raise self._ended()
+        return record.results(str(self.path))
+
+    def cancel(self) -> Status:
+        """Stop the job and any copy of it. The record is kept."""
+        record = self._record
+        job = None if record.fetched else self._look()
+        if record.fetched or record.state == "done":
+            raise JobError(f"the job {record.job_id} has finished already; fetch {self.path}")
+        if job is None:
+            raise self._ended()
+        if record.state in PENDING:
+            with asking("cancel the job", self._service):
+                job.cancel()
+            record.state = "cancelled"
+            self._save()
+        return self.status(refresh=False)
+
+    def _send(self, circuits: list[QuantumCircuit], device: Any) -> None:
+        record, failure = self._record, None
+        try:
+            record.job_id, record.state = sending.send(circuits, device, record), "queued"
+            self._save()
+        except JobError as error:  # the job may have arrived even so
+            failure = error
+        with contextlib.suppress(JobError):  # any later look will search again
+            self._look()
+        if record.job_id is None:
+            raise JobError(f"{failure}. No job has been seen yet, but look before you submit again")
+        self._announce(f"submitted the job {record.job_id} to {record.backend}")
+
+    def _look(self) -> Any:
+        record = self._record
+        if self._service is None:
+            self._service = connect(record.instance)
+        before = record.job_id, record.state, record.duplicates
+        job = locate(self._service, record)
+        if before != (record.job_id, record.state, record.duplicates):
+            self._save()
+        for name, state in record.duplicates.items():
+            if before[2].get(name) != state:
+                self._announce(f"a retry by IBM's client made a duplicate job, {name}: {state}")
+        return job
+
+    def _wait(self, patience: float) -> Any:
+        record, deadline, pause = self._record, time.monotonic() + patience, _FIRST_PAUSE
+        while (job := self._look()) is not None and record.state in PENDING:
+            standing = f"the job {record.job_id} is still {record.state} on {record.backend}"
+            if (left := deadline - time.monotonic()) <= 0:
+                raise TimeoutError(f"{standing} after {patience:g} s")
+            report(standing)
+            time.sleep(min(pause, left))
+            pause = min(1.5 * pause, _LONGEST_PAUSE)
+        return job
+
+    def _download(self, job: Any) -> None:
+        record = self._record
+        with asking("fetch the result", self._service):
+            arrays = [result.join_data() for result in job.result()]
+        expected = [record.plan.qubits] * len(record.circuits)
+        if [array.num_bits for array in arrays] != expected:
+            raise JobError(f"the result of the job {record.job_id} does not match its record")
+        counted = [{hex(a): int(n) for a, n in each.get_int_counts().items()} for each in arrays]
+        for circuit, counts in zip(record.circuits, counted, strict=True):
+            circuit.counts = counts
+        self._save()
+
+    def _save(self) -> None:
+        """A full disk must not cost the caller a job's id, or counts that are already here."""
+        try:
+            storage.update(self.path, self._record)
+        except (OSError, ValueError) as error:
+            self._announce(f"the record of the job {self.job_id} was not updated: {error}")
+
+    def _ended(self) -> JobError:
+        record = self._record
+        if record.state == "not found":
+            return JobError(
+                f"IBM has no job with the tag of {self.path}, so the submission has not arrived; "
+                "if that is still so in a few minutes, submit again with a new record"
+            )
+        what = f"failed: {record.error}" if record.state == "failed" else "was cancelled"
+        return JobError(f"the job {record.job_id} {what}; {self.path} has no result to fetch")
+
+
+def submit(
+    plan: Plan,
+    teachers: Teacher | Iterable[Teacher],
+    backend: BackendV2 | str,
+    *,
+    shots: int = 1024,
+    seed: int | None = None,
+    record: str | os.PathLike[str] | None = None,
+    instance: str | None = None,
+    insist: bool = False,
+    decoupling: bool = True,
+    twirling: bool = False,
+    barriers: bool = False,
+    max_work_qubits: int | None = None,
+    announce: Announce = to_stderr,
+) -> Job:
+    """Predict, check and record one job with a circuit for each teacher, and send it to IBM.
+
+    Args:
+        plan: From :func:`plan` or :func:`plan_for`.
+        teachers: One, or many.
+        backend: An IBM backend, a name such as ``"ibm_kingston"``, or ``"least-busy"``.
+        shots: The number of runs for each teacher.
+        seed: For compiling. Without one, the record has the seed that was drawn.
+        record: A file that does not exist yet. By default a new one in ``qlearn-jobs/``.
+        instance: The instance to spend on. A paid one is used only if it is named, here or in
+            the account.
+        insist: Submit even if only noise is expected, or the instance has too little time left.
+        decoupling: Dynamical decoupling of idle qubits, where the circuits allow it.
+        twirling: Pauli twirling of gates and measurements. It rounds the shots up.
+        barriers: Put a barrier on each side of every oracle call.
+        max_work_qubits: As in :func:`compile_for`.
+        announce: Takes each line that the user should see. By default, standard error.
+    """
+    check_plan(plan)
+    teachers = list(teachers) if isinstance(teachers, Iterable) else [teachers]
+    if not teachers:
+        raise ValueError("teachers is empty; give at least one, such as concepts.teacher(target)")
+    qubits = max(limits.qubits_needed(plan, teacher) for teacher in teachers)
+    shots, seed = integer("shots", shots, 1), settled(seed)
+    runs = limits.executions(len(teachers), shots, twirling)
+    if record is not None:
+        storage.check_free(record := Path(record).expanduser())
+    device = sending.device_for(backend, instance, qubits)
+    crn = paying_instance(device, instance)
+
+    compiling = {"barriers": bool(barriers), "max_work_qubits": max_work_qubits}
+    predictions = sending.predicted(
+        plan, teachers, device, insist, announce, shots=shots, seed=seed, **compiling
+    )
+    circuits = [prediction.circuit for prediction in predictions]
+    limits.check_circuits(circuits, device)
+    seconds = limits.device_seconds(circuits, device, runs)
+    announce(f"device time: at least {seconds:,.1f} s")
+    if not insist:
+        limits.check_allowance(device.service, crn, seconds)
+
+    decoupling = bool(decoupling) and limits.can_decouple(circuits, device)
+    options = compiling | {"decoupling": decoupling, "twirling": bool(twirling)}
+    facts = {"backend": device.name, "instance": crn, "shots": shots, "seed": seed}
+    new = sending.new_record(plan, teachers, predictions, options=options, **facts)
+    path = Path(record or f"{storage.FOLDER}/{new.tag}.json")
+    storage.create(path, new)
+    job = Job(path, service=device.service, announce=announce)  # proves that it can be read back
+    announce(f"record: {job.path}")
+    with recoverable(job.path, announce):
+        job._send(circuits, device)
+    return job

@@ -1,0 +1,69 @@
+"""Plots. Each takes ``ax=`` and returns the axes. They need the extra ``plot`` (matplotlib)."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from ...concepts.base import ConceptClass
+from ...learners.base import Plan
+from ...support.checks import LimitError
+from ..sweep.rows import Row
+from .canvas import check_file, save
+from .classes import query_matrix, spectrum
+from .plans import budget, counts, success
+from .sweeps import gates, queries
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from ...running.results import Result
+
+__all__ = [
+    "budget",
+    "check_file",
+    "counts",
+    "gates",
+    "queries",
+    "query_matrix",
+    "save_plan",
+    "save_result",
+    "save_sweep",
+    "spectrum",
+    "success",
+]
+
+
+def save_plan(plan: Plan, path: str | os.PathLike[str]) -> None:
+    """Save :func:`budget`, with the query matrix and the spectrum where they are quick to find."""
+    concepts = plan.concepts
+    panels: list[Callable[[Axes], object]] = []
+    if max(concepts.size, concepts.points) <= 512:
+        panels.append(partial(query_matrix, concepts))
+    if _has_quick_spectrum(concepts):
+        panels.append(partial(spectrum, concepts))
+    save(path, [*panels, partial(budget, plan)])
+
+
+def save_result(
+    result: Result, plan: Plan, path: str | os.PathLike[str], *, target: int | str | None = None
+) -> None:
+    """Save :func:`counts`."""
+    save(path, [partial(counts, result, plan, target=target)])
+
+
+def save_sweep(rows: Sequence[Row], path: str | os.PathLike[str]) -> None:
+    """Save :func:`queries`, with :func:`gates` if any row has a circuit."""
+    panels = [queries, gates] if any(row.two_qubit_gates for row in rows) else [queries]
+    save(path, [partial(panel, rows) for panel in panels])
+
+
+def _has_quick_spectrum(concepts: ConceptClass) -> bool:
+    if not concepts.symmetric:
+        return max(concepts.size, concepts.points) <= 1024
+    with contextlib.suppress(LimitError):
+        return max(concepts.group) <= 2**20 and len(concepts.spectrum()) > 0
+    return False

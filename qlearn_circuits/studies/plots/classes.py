@@ -1,0 +1,87 @@
+"""Pictures of a concept class: its query matrix and its spectrum."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ...concepts.base import ConceptClass
+from ...theory.symmetry import WeightSymmetry
+from .canvas import BLUE, GREY, ORANGE, axes, describe, log_scale, short
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_MOST_NAMES = 16
+_MOST_MARKS = 4096
+
+
+def query_matrix(concepts: ConceptClass, ax: Axes | None = None) -> Axes:
+    """The signs of A: a column for each concept, dark at the points that it accepts."""
+    accepted = concepts.table().T
+    ax = axes(ax)
+    square = concepts.size == concepts.points
+    ax.imshow(accepted, cmap="Blues", vmin=-0.1, vmax=1.2, aspect="equal" if square else "auto")
+    ax.locator_params(integer=True)
+    if concepts.size <= _MOST_NAMES:
+        names = [short(concepts.name(label), 14) for label in range(concepts.size)]
+        turn = 90 if sum(map(len, names)) > (18 if square else 36) else 0
+        ax.set_xticks(range(concepts.size), names, rotation=turn, parse_math=False)
+    if concepts.points <= _MOST_NAMES:
+        points = getattr(concepts, "point_names", None) or range(concepts.points)
+        ax.set_yticks(range(concepts.points), [short(x, 14) for x in points], parse_math=False)
+    return describe(ax, f"{short(concepts)}\nquery matrix: dark is −1", "concept", "query point")
+
+
+def spectrum(concepts: ConceptClass, ax: Axes | None = None) -> Axes:
+    """|λ| for each frequency, marked by the sign or phase that the impatient transform removes.
+
+    A class without a symmetry has no Fourier basis, so its singular values are shown.
+    """
+    values = concepts.spectrum()
+    # An odd step cannot lock on to a pattern of signs whose period is a power of two.
+    step = len(values) // _MOST_MARKS | 1
+    places, values = np.arange(0, len(values), step), values[::step]
+    heights = np.abs(values)
+    zero = heights <= (0 if concepts.symmetric else 1e-12)
+    least, most = heights[~zero].min(), heights.max()
+    floor = least / 3 if most / 30 > least else 0.0
+
+    ax = axes(ax)
+    if floor:
+        log_scale(ax, floor, most * 3)
+    else:
+        ax.set_ylim(0, most * 1.15)
+    area = float(np.clip(1500 / len(places), 3, 40))
+    if len(places) <= 128:
+        ax.vlines(places, floor, np.maximum(heights, floor), color="0.85", zorder=0)
+    if np.iscomplexobj(values):
+        phases = np.angle(values[~zero])
+        dots = ax.scatter(
+            places[~zero], heights[~zero], area, phases, cmap="hsv", vmin=-np.pi, vmax=np.pi
+        )
+        bar = ax.figure.colorbar(dots, ax=ax, label="phase of λ")
+        bar.set_ticks([-np.pi, 0, np.pi], labels=["−π", "0", "π"])
+    elif concepts.symmetric:
+        for kept, mark, colour, label in (
+            (values > 0, "^", BLUE, "λ > 0"),
+            (values < 0, "v", ORANGE, "λ < 0"),
+        ):
+            if kept.any():
+                ax.scatter(places[kept], heights[kept], area, colour, marker=mark, label=label)
+    else:
+        ax.scatter(places[~zero], heights[~zero], area, BLUE)
+    if zero.any():
+        level = np.full(zero.sum(), floor)
+        ax.scatter(places[zero], level, area, GREY, marker="x", label="zero", clip_on=False)
+    ax.locator_params(axis="x", integer=True)
+
+    if not concepts.symmetric:
+        return describe(ax, f"{short(concepts)}\nno group symmetry", "rank", "singular value of A")
+    mean = concepts.symmetry.amplitude
+    ax.axhline(mean, color=GREY, linestyle="--", linewidth=1, label=f"s = mean |λ| = {mean:.3g}")
+    by_weight = isinstance(concepts.symmetry, WeightSymmetry)
+    across = "Hamming weight of the frequency" if by_weight else "frequency"
+    across += f" (one in {step:,} shown)" * (step > 1)
+    return describe(ax, f"{short(concepts)}\nspectrum", across, "|λ|")

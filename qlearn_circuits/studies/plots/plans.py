@@ -1,0 +1,185 @@
+"""Pictures of a learner: its success, and its measured outcomes beside the predicted ones."""
+
+from __future__ import annotations
+
+import contextlib
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ...concepts.base import ConceptClass
+from ...learners.base import Plan
+from ...learners.methods.amplified import Amplified
+from ...learners.methods.classical import classical_ceiling
+from ...support.checks import LimitError, brief, integer, within_limit
+from ...support.progress import report
+from ...support.seeds import derived, settled
+from ...theory.amplification import amplified_success, paper_iterations
+from .canvas import BLUE, GREY, ORANGE, axes, describe, short
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from ...running.results import Result
+    from ...running.sampling import Backend
+
+_MOST_STEPS = 200
+_MOST_RUNS = 50
+_MOST_BARS = 16
+_LARGEST_DISTRIBUTION = 2**20
+
+
+def success(
+    concepts: ConceptClass,
+    ax: Axes | None = None,
+    *,
+    backend: Backend = None,
+    iterations: int | None = None,
+    target: int | str | None = None,
+    shots: int = 1024,
+    seed: int | None = None,
+) -> Axes:
+    """Amplified learning's success after 0 … ``iterations``, by default to twice the paper's m.
+
+    With a ``backend``, each count is also run there, and shown with its 95% interval. The curve
+    is that of ``target``; without one it is the worst target's, or a typical one's if it is run.
+    """
+    planned = Amplified(concepts, iterations=0)
+    best = paper_iterations(planned.amplitude)
+    last = 2 * best + 2 if iterations is None else integer("iterations", iterations, 0, 2**600)
+    label = None if target is None else concepts.label(target)
+    measured = []
+    if backend is not None:
+        from ...compiling.costs import typical_target  # planning alone does not load Qiskit
+        from ...running.learning import learn
+
+        within_limit("iteration counts to run", last + 1, _MOST_RUNS, "lower iterations=")
+        label = typical_target(concepts) if label is None else label
+        teacher, seed = concepts.teacher(label), settled(seed)
+        for m in range(last + 1):
+            report(f"running {m} of {last} iterations")
+            longer = Amplified(concepts, iterations=m)
+            measured.append(learn(longer, teacher, backend, shots, derived(seed, "plot", m)))
+
+    ax = axes(ax)
+    amplitudes = planned.amplitudes
+    if label is not None:
+        amplitudes = amplitudes[[label % len(amplitudes)]]
+    steps, (unit, units) = _steps(last), _unit(last)
+    ideal = [amplified_success(amplitudes, m).min() for m in steps]
+    style = "o-" if last <= 40 else "-"
+    ax.plot([m / unit for m in steps], ideal, style, color=BLUE, label="ideal")
+    if label is not None and measured:
+        rates, errors = _rates([(result.counts.get(label, 0), result.shots) for result in measured])
+        name = f"on {short(measured[0].backend)}"
+        ax.errorbar(steps, rates, errors, fmt="s-", color=ORANGE, capsize=3, label=name)
+        ax.axhline(1 / concepts.size, color=GREY, linestyle=":", label="a blind guess")
+    if best <= last:
+        name = f"the paper's m = {brief(best)}"
+        ax.axvline(best / unit, color=GREY, linestyle="--", linewidth=1, label=name)
+    ax.set_ylim(-0.03, 1.05)
+    ax.locator_params(axis="x", integer=True)
+    whose = "" if label is None else f", target {short(concepts.name(label), 20)}"
+    return describe(ax, short(concepts) + whose, f"iterations{units}", "success")
+
+
+def budget(plan: Plan, ax: Axes | None = None) -> Axes:
+    """A plan's success and queries, beside amplified learning and the classical ceiling."""
+    concepts, ax = plan.concepts, axes(ax)
+    last = 2 * plan.queries + 4
+    unit, units = _unit(last)
+    if plan.summary()["amplitude"] is not None:  # other methods also plan where s is out of reach
+        with contextlib.suppress(ValueError):
+            amplified = plan if isinstance(plan, Amplified) else Amplified(concepts)
+            steps = _steps(min((last - 1) // 3, 2 * paper_iterations(amplified.amplitude) + 1))
+            ax.plot(
+                [(3 * m + 1) / unit for m in steps],
+                [amplified_success(amplified.amplitudes, m).min() for m in steps],
+                "o-" if len(steps) <= 40 else "-",
+                color=BLUE,
+                markersize=4,
+                label="amplified, for each m",
+            )
+    with contextlib.suppress(LimitError):
+        steps = _steps(last)
+        ceiling = [classical_ceiling(concepts, queries) for queries in steps]
+        name = "classical ceiling (proved)"
+        ax.plot([queries / unit for queries in steps], ceiling, "--", color=GREY, label=name)
+    name = f"this plan ({brief(plan.queries)}, {plan.success_probability:.4f})"
+    ax.plot(plan.queries / unit, plan.success_probability, "*", color=ORANGE, ms=14, label=name)
+    ax.set_ylim(-0.03, 1.05)
+    ax.locator_params(axis="x", integer=True)
+    title = f"{short(concepts)}\n{plan.method}"
+    return describe(ax, title, f"queries of both kinds in a run{units}", "success, worst target")
+
+
+def counts(
+    result: Result, plan: Plan, ax: Axes | None = None, *, target: int | str | None = None
+) -> Axes:
+    """The share of shots for each leading outcome, with 95% intervals, and the ideal share.
+
+    The prediction is for ``target``, or else the result's guess. With neither, there is none.
+    """
+    concepts = plan.concepts
+    if (result.concepts, result.method) != (repr(concepts), plan.method):
+        raise ValueError(
+            f"the result is of {result.method} on {result.concepts}, but the plan is of "
+            f"{plan.method} on {concepts!r}; pass the plan that was run"
+        )
+    label = result.guess if target is None else concepts.label(target)
+    predicted = {} if label is None else _leading_chances(plan, label, result)
+    shown = list(predicted) or list(result.counts)[: _MOST_BARS // 2]
+    names = [short(concepts.name(outcome), 24) for outcome in shown]
+    hits, chances = [result.counts.get(outcome, 0) for outcome in shown], [*predicted.values()]
+    if len(shown) < concepts.size or sum(hits) < result.shots:
+        names.append("all others")
+        hits.append(result.shots - sum(hits))
+        chances.append(max(1 - sum(chances), 0))
+
+    ax, places = axes(ax), range(len(names))
+    rates, errors = _rates([(count, result.shots) for count in hits])
+    name = "measured, 95% interval"
+    ax.barh(places, rates, xerr=errors, color=BLUE, alpha=0.55, capsize=2, label=name)
+    if predicted:
+        name = "predicted without noise"
+        ax.plot(chances, places, "D", color=ORANGE, markersize=5, label=name, clip_on=False)
+    ax.set_yticks(places, names, parse_math=False, fontsize="small")
+    ax.set_ylim(max(len(names), 3) - 0.4, -0.6)
+    ax.set_xlim(left=0)
+    title = f"{short(concepts)}, {plan.method}\n{result.shots:,} shots on {short(result.backend)}"
+    return describe(ax, title + ": no answer" * (label is None), "share of shots", "outcome")
+
+
+def _leading_chances(plan: Plan, target: int, result: Result) -> dict[int, float]:
+    """The ideal probability of each outcome that gets a bar."""
+    size = plan.concepts.size
+    if size > _LARGEST_DISTRIBUTION:
+        return {target: plan.success_for(target)}
+    chances = plan.distribution(target)
+    if size <= _MOST_BARS:
+        return dict(enumerate(chances.tolist()))
+    weights = chances.copy()
+    for outcome, count in result.counts.items():
+        if outcome < size:
+            weights[outcome] = max(weights[outcome], count / result.shots)
+    leading = np.argsort(-weights, kind="stable")[: _MOST_BARS // 2].tolist()
+    return {a: float(chances[a]) for a in [target, *leading] if a == target or weights[a] > 1e-9}
+
+
+def _rates(tallies: list[tuple[int, int]]) -> tuple[np.ndarray, np.ndarray]:
+    """For each (hits, shots), the rate and its distance to the ends of its interval."""
+    from ...running.results import proportion_interval  # planning alone does not load Qiskit
+
+    rates = np.array([hits / shots for hits, shots in tallies])
+    return rates, np.abs(np.array([proportion_interval(*tally) for tally in tallies]).T - rates)
+
+
+def _steps(last: int) -> list[int]:
+    """0 … last, evenly thinned."""
+    return sorted({last * step // _MOST_STEPS for step in range(_MOST_STEPS + 1)})
+
+
+def _unit(last: int) -> tuple[int, str]:
+    """A unit for an axis, and its caption. Counts can be beyond the range of a float."""
+    power = last.bit_length() - 7
+    return (2**power, f", in units of 2^{power}") if last > 10**6 else (1, "")

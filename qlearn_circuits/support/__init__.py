@@ -1,0 +1,1 @@
+"""What every layer uses: argument checks, display, progress and seeds."""

@@ -1,0 +1,1 @@
+"""How gates are built: sketches, cost models, adders, counters and Fourier transforms."""

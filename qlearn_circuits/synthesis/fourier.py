@@ -1,0 +1,133 @@
+"""The Fourier transform of Z_2ⁿ, in the forms that are cheapest around a diagonal.
+
+Between F and F† neither the order of the frequencies nor a phase on them matters. On a
+device that freedom nearly halves the cost, to n(n + 1)/2 − 1 CX.
+"""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from qiskit.circuit.library import UnitaryGate
+
+from ..gates.base import Style
+from ..support.arrays import Ints
+from .diagonal import diagonal
+from .sketch import TOLERANCE, Sketch, turn, wrapped
+
+_BLOCK = 3
+"""Qubits per dense block on Aer: larger blocks cost more than the passes that they save."""
+
+
+def fourier_sandwich(
+    bits: int,
+    style: Style,
+    twists: Sequence[float] = (),
+    multiplier: int = 1,
+    inner: Sketch | None = None,
+) -> Sketch:
+    """F†·D·F, where D acts on k = multiplier·j mod 2ⁿ for the frequency j.
+
+    D is a phase ``twists[b]`` on bit b of k, times the diagonal ``inner``, which is given k
+    as :func:`frequency_code` writes it. The multiplier must be odd.
+    """
+    twists = [*twists, *[0.0] * (bits - len(twists))]
+    needed = [bit for bit, angle in enumerate(twists) if abs(wrapped(angle)) > TOLERANCE]
+    depth = bits if inner else max(needed, default=-1) + 1
+    kernel = -pow(multiplier, -1, 2**bits)
+
+    sketch, wires = _forward(bits, style, kernel, twists, depth, readable=inner is not None)
+    plain, _ = _forward(bits, style, kernel, [0.0] * bits, depth, readable=inner is not None)
+    if inner:
+        sketch.extend(inner, [*wires, *range(bits, inner.width)])
+    return sketch.extend(plain.inverse())
+
+
+def fourier_basis(bits: int, style: Style) -> tuple[Sketch, list[int]]:
+    """F up to a phase on each frequency, and the qubits that then hold its code's bits."""
+    return _forward(bits, style, -1, [0.0] * bits, bits, readable=True)
+
+
+def _forward(
+    bits: int, style: Style, kernel: int, twists: Sequence[float], depth: int, readable: bool
+) -> tuple[Sketch, list[int]]:
+    """The first ``depth`` frequency bits of the transform exp(2πi·kernel·k·x/N), twisted."""
+    if style.on_device:
+        return _woven(bits, kernel, twists[:depth], readable, line=style is Style.ROUTED)
+    return _blocked(bits, kernel, twists, depth), list(range(bits)[::-1])
+
+
+def frequency_code(frequencies: Ints, style: Style) -> Ints:
+    """How the transform of this style writes a frequency: a device has it in Gray code."""
+    return frequencies ^ frequencies >> 1 if style.on_device else frequencies
+
+
+def shift(bits: int, style: Style, amount: int) -> Sketch:
+    """|x⟩ → |x + amount mod 2ⁿ⟩, without work qubits."""
+    if amount % 2**bits == 0:
+        return Sketch(bits)
+    idle = (amount & -amount).bit_length() - 1
+    twists = [turn(-amount << bit, bits) for bit in range(bits - idle)]
+    return Sketch(bits).extend(fourier_sandwich(bits - idle, style, twists), range(idle, bits))
+
+
+def _woven(
+    bits: int, kernel: int, twists: Sequence[float], readable: bool, line: bool
+) -> tuple[Sketch, list[int]]:
+    """One CX for each controlled phase, where the textbook circuit has two.
+
+    A phase on y·x is one on y ⊕ x, up to one-qubit phases. So every input wire x still to be
+    transformed carries x ⊕ y for the latest output y, and one CX from y ⊕ y′ moves it on to the
+    next output. Those differences y ⊕ y′ are what remains: the frequency in Gray code.
+
+    On a ``line`` the difference swaps its way past the inputs, which takes one more CX each.
+    """
+    sketch, place = Sketch(bits), list(range(bits))
+
+    def add(control: int, target: int, swap: bool) -> None:
+        if swap:
+            sketch.cx(place[target], place[control])
+        sketch.cx(place[control], place[target])
+        if swap:
+            place[control], place[target] = place[target], place[control]
+
+    targets = range(bits - 1, bits - 1 - len(twists), -1)
+    half = [wrapped(turn(kernel, gap + 1)) / 2 for gap in range(bits)]
+    for qubit in range(bits):
+        sketch.p(sum(half[target - qubit] for target in targets[:-1] if target > qubit), qubit)
+    for target, twist in zip(targets, twists, strict=True):
+        last, source = target == targets[-1], min(target + 1, bits - 1)
+        inputs = range(0 if last else target)[::-1]
+        sketch.h(place[target]).p(twist, place[target])
+        if source != target and (readable or not last):
+            # Taking y off the target before H, and y′ onto y after it, is one controlled Y.
+            sketch.p(-math.pi / 2, place[source])
+            add(target, source, swap=line and not last)
+        # The first output must stay where it is, so it reaches the inputs through their chain.
+        chained = line and source == target
+        for qubit in inputs[:0:-1] if chained else ():
+            add(qubit + 1, qubit, swap=False)
+        for qubit in inputs:
+            add(qubit + 1 if chained else source, qubit, swap=line and not chained)
+            sketch.p(-half[target - qubit], place[qubit])
+    return sketch, place[::-1]
+
+
+def _blocked(bits: int, kernel: int, twists: Sequence[float], depth: int) -> Sketch:
+    """Cooley–Tukey on blocks of qubits: few instructions, each of which Aer applies in one pass."""
+    sketch = Sketch(bits)
+    blocks = [range(max(top - _BLOCK, 0), top) for top in range(bits, 0, -_BLOCK)]
+    needed = -(-depth // _BLOCK)
+    for index, block in enumerate(blocks[:needed]):
+        size, first_bit = len(block), bits - block.stop
+        values = np.arange(2**size)
+        frequency_bits = values[:, None] >> np.arange(size)[::-1] & 1
+        frequencies = frequency_bits @ 2 ** np.arange(size)
+        angles = np.outer(frequencies, values) * turn(kernel, size)
+        angles += (frequency_bits @ twists[first_bit : first_bit + size])[:, None]
+        sketch.add(UnitaryGate(np.exp(1j * angles) / 2 ** (size / 2), check_input=False), *block)
+        for lower in blocks[index + 1 :] if index + 1 < needed else ():
+            unit = turn(kernel, block.stop - lower.start)
+            twiddles = np.outer(frequencies, np.arange(2 ** len(lower))) * unit
+            sketch.extend(diagonal(twiddles.ravel(), Style.STATEVECTOR), [*lower, *block])
+    return sketch

@@ -1,0 +1,1 @@
+"""Oracles, classical queries and confirmation."""

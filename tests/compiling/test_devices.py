@@ -1,0 +1,120 @@
+import functools
+import math
+import sys
+
+import numpy as np
+import pytest
+from dense import outcomes, two_qubit_gates
+from qiskit import QuantumCircuit, transpile
+from qiskit.circuit.library import DiagonalGate
+from qiskit.providers.fake_provider import GenericBackendV2
+from qiskit.quantum_info import Operator
+from qiskit.transpiler import CouplingMap, InstructionProperties, Target
+
+import qlearn_circuits as ql
+from qlearn_circuits.compiling.costs import typical_target
+from qlearn_circuits.running.backends import backend_named, is_ibm_name
+
+model = functools.cache(backend_named)
+
+
+def impatient(concepts):
+    return ql.plan(concepts, "impatient").circuit(concepts.teacher(typical_target(concepts)))
+
+
+def places(circuit):
+    return {
+        (item.name, tuple(circuit.find_bit(qubit).index for qubit in item.qubits))
+        for item in circuit.data
+    }
+
+
+@pytest.mark.parametrize(("bits", "most"), [(4, 39), (6, 100), (8, 200), (16, 750)])
+def test_majority_stays_small_on_kingston(bits, most):
+    target = model("fake_kingston").target
+    compiled = ql.compile_for(impatient(ql.Majority(bits)), target, seed=1)
+    assert two_qubit_gates(compiled) <= most
+    assert all(target[name][on].error < 0.5 for name, on in places(compiled))
+
+
+@pytest.mark.parametrize(
+    ("device", "concepts", "method"),
+    [
+        ("fake_kingston", ql.Majority(6), "exact"),
+        ("fake_boston", ql.Majority(6), "patient"),
+        ("fake_berlin", ql.Battleship(16, 3), "amplified"),
+        ("fake_sherbrooke", ql.HammingBall(5, 1), "impatient"),  # its couplers are directed
+    ],
+)
+def test_a_fitted_circuit_is_native_and_gives_the_planned_outcomes(device, concepts, method):
+    plan, target = ql.plan(concepts, method), model(device).target
+    compiled = ql.compile_for(plan.circuit(concepts.teacher(11)), target)
+    assert all(target.instruction_supported(name, on) for name, on in places(compiled))
+    np.testing.assert_allclose(outcomes(compiled), plan.distribution(11), atol=1e-7)
+    measured = {i.clbits[0]: i.qubits[0] for i in compiled.data if i.name == "measure"}
+    wires = [compiled.find_bit(measured[bit]).index for bit in compiled.clbits]
+    assert wires == compiled.layout.final_index_layout()[: concepts.qubits]
+
+
+def test_fewer_gates_than_plain_diagonals():
+    concepts, device = ql.Majority(4), model("fake_boston")
+    plain = QuantumCircuit(4)
+    signs = 1 - 2.0 * concepts.table()[typical_target(concepts)]
+    for diagonal in (signs, [(-1) ** (x.bit_count() // 2) for x in range(16)]):
+        plain.h(range(4))
+        plain.append(DiagonalGate(diagonal), range(4))
+    plain.h(range(4))
+    plain.measure_all()
+    stock = transpile(plain, device, optimization_level=3, seed_transpiler=1)
+    assert two_qubit_gates(ql.compile_for(impatient(concepts), device)) < two_qubit_gates(stock)
+
+
+@pytest.mark.parametrize("coupling", [CouplingMap.from_ring(9), None])
+@pytest.mark.parametrize("concepts", [ql.Majority(4), ql.BernsteinVazirani(8)], ids=repr)
+def test_dead_parts_are_never_used(coupling, concepts):
+    target = GenericBackendV2(9, coupling_map=coupling, seed=1).target
+    target.update_instruction_properties("measure", (0,), InstructionProperties(1e-6, 1.0))
+    dead = {(1, 2), (2, 1)} if concepts.qubits == 4 else set()
+    for pair in dead & target["cx"].keys():
+        target.update_instruction_properties("cx", pair, InstructionProperties(1e-7, 1.0))
+    used = {on for _, on in places(ql.compile_for(impatient(concepts), target))}
+    assert not used & dead
+    assert all(0 not in on for on in used)
+
+
+def test_a_seed_settles_the_circuit():
+    circuit, device = impatient(ql.Battleship(8, 3)), model("fake_berlin")
+    assert ql.compile_for(circuit, device, seed=5) == ql.compile_for(circuit, device, seed=5)
+
+
+def test_small_rotations_of_any_gate_survive():
+    circuit = QuantumCircuit(3)
+    circuit.cp(math.pi / 2**17, 0, 1)
+    circuit.rzz(1e-5, 1, 2)
+    line = Target.from_configuration(["cz", "sx", "rz"], coupling_map=CouplingMap.from_line(3))
+    compiled = Operator.from_circuit(ql.compile_for(circuit, line))
+    np.testing.assert_allclose(compiled.data, Operator(circuit).data, atol=1e-10)
+
+
+def test_oracle_calls_do_not_cancel():
+    membership = ql.Majority(4).teacher(3).membership
+    circuit = QuantumCircuit(4)
+    for _ in range(2):
+        circuit.append(membership, range(4))
+    compiled = ql.compile_for(circuit, model("fake_boston"))
+    assert two_qubit_gates(compiled) >= two_qubit_gates(ql.expand(circuit))
+    assert "barrier" not in compiled.count_ops()
+
+
+def test_backends_by_name():
+    assert backend_named("aer") is None
+    assert backend_named("FakeManilaV2").name == backend_named("FAKE_MANILA").name == "fake_manila"
+    assert [*map(is_ibm_name, ("IBM_fez", "least-busy", "fake_fez"))] == [True, True, False]
+    with pytest.raises(ValueError, match="did you mean fake_kingston"):
+        backend_named("fake_kingstn")
+
+
+def test_a_device_model_needs_the_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "qiskit_ibm_runtime", None)
+    with pytest.raises(ValueError, match="the extra 'ibm'"):
+        backend_named("fake_kingston")
