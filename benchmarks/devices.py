@@ -12,9 +12,9 @@ from qiskit_aer import AerSimulator
 import qlearn_circuits as ql
 from qlearn_circuits.compiling.calibration import Calibration
 from qlearn_circuits.compiling.costs import typical_target
-from qlearn_circuits.prediction.prediction import predict
-from qlearn_circuits.running.aer.noisy import Rehearsal
+from qlearn_circuits.running.aer.noisy import NoisySimulation
 from qlearn_circuits.running.backends import backend_named
+from qlearn_circuits.running.predicting import predict
 from qlearn_circuits.running.results import CANDIDATES
 
 DEVICES = ("fake_kingston", "fake_boston", "fake_berlin")
@@ -53,7 +53,7 @@ def stock_impatient(concepts, target):
 def simulated(compiled, device):
     """Each outcome's share of a rehearsal. Wide circuits pay for each shot, so they get fewer."""
     shots = 20_000 if Calibration(device.target).budget(compiled).qubits <= 10 else 600
-    counts = Rehearsal(compiled, device.target).sample(shots, SEED)
+    counts = NoisySimulation(compiled, device.target).sample(shots, SEED)
     return np.array([counts[label] for label in range(2**compiled.num_clbits)]) / shots
 
 

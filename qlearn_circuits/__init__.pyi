@@ -4,6 +4,7 @@ from .concepts.base import ConceptClass as ConceptClass
 from .concepts.checking import check_teacher as check_teacher
 from .concepts.families.battleship import Battleship as Battleship
 from .concepts.families.bernstein_vazirani import BernsteinVazirani as BernsteinVazirani
+from .concepts.families.bit_strings import BitStrings as BitStrings
 from .concepts.families.distance import DistanceRule as DistanceRule
 from .concepts.families.grover import Grover as Grover
 from .concepts.families.hamming_ball import HammingBall as HammingBall
@@ -11,6 +12,7 @@ from .concepts.families.hidden_shift import HiddenShift as HiddenShift
 from .concepts.families.majority import Majority as Majority
 from .concepts.families.paley import Paley as Paley
 from .concepts.families.truth_table import TruthTable as TruthTable
+from .concepts.tasks import Task as Task
 from .learners.base import Plan as Plan
 from .learners.registry import plan as plan
 from .running.compiling import compile_for as compile_for
@@ -22,11 +24,11 @@ from .teachers.teacher import Teacher as Teacher
 from .theory.measurement import optimal_measurement as optimal_measurement
 
 __version__: str
-from .prediction.prediction import plan_for as plan_for
-from .prediction.prediction import predict as predict
 from .running.backends import backend_named as backend_named
 from .running.ibm.jobs import Job as Job
-from .running.ibm.jobs import submit as submit
+from .running.learning import submit as submit
+from .running.predicting import plan_for as plan_for
+from .running.predicting import predict as predict
 from .studies.bounds import bounds as bounds
 from .studies.comparison import compare as compare
 from .studies.sweep import sweep as sweep

@@ -20,7 +20,7 @@ from qiskit import qasm3, qpy, transpile
 
 import qlearn_circuits as ql
 from qlearn_circuits import gates
-from qlearn_circuits.learners.base import AdaptivePlan, NotApplicable
+from qlearn_circuits.learners.base import NotApplicable
 from qlearn_circuits.learners.methods.classical import classical_ceiling
 from qlearn_circuits.learners.registry import METHODS
 
@@ -107,7 +107,7 @@ def test_the_impatient_circuit_of_every_target(concepts):
 
 def test_every_circuit_does_what_its_plan_says(concepts):
     for plan in plans(concepts):
-        if isinstance(plan, AdaptivePlan):
+        if plan.adaptive:
             continue
         for target in {0, concepts.size * 5 // 8, concepts.size - 1}:
             circuit = plan.circuit(concepts.teacher(target))

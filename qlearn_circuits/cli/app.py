@@ -12,9 +12,10 @@ import typer
 from .. import __version__
 from . import circuit, devices, jobs, learning, studies, sweeping
 from .arguments import families_help
+from .groups import flattened
 from .output import notice
 
-_GROUPS = (learning, circuit, studies, sweeping, devices, jobs)
+_MODULES = (learning, circuit, studies, sweeping, devices, jobs)
 
 
 def _overview(
@@ -41,7 +42,7 @@ def _app() -> typer.Typer:
     # Whatever a command does not know is left for the family, which knows its own options.
     lenient = {"allow_extra_args": True, "ignore_unknown_options": True}
     families = families_help()
-    for command in (command for group in _GROUPS for command in group.COMMANDS):
+    for command in (flattened(command) for module in _MODULES for command in module.COMMANDS):
         brief = (command.__doc__ or "").partition("\n")[0]  # or the overview would cut it short
         if "family" in inspect.signature(command).parameters:
             app.command(short_help=brief, context_settings=lenient, epilog=families)(command)

@@ -44,16 +44,16 @@ def target_of(concepts: ConceptClass, text: str) -> int:
     return concepts.label(whole_number("the target", text))
 
 
-def concepts_of(family: str, words: Sequence[str]) -> ConceptClass:
-    """Build a class from its family's options."""
+def family_arguments(family: str, words: Sequence[str]) -> dict[str, Any]:
+    """The arguments of a family's builder."""
     texts = family_texts(family, words)
-    return builder(family)(**{name: family_value(family, name, texts[name]) for name in texts})
+    return {name: family_value(family, name, texts[name]) for name in texts}
 
 
-def family_texts(family: str, words: Sequence[str]) -> dict[str, str]:
-    """The text given for each of a family's options. They come from its builder's signature."""
+def family_texts(family: str, words: Sequence[str]) -> dict[str, list[str]]:
+    """The texts given for each of a family's options. They come from its builder's signature."""
     kinds = {option.name: _kind(option) for option in options_of(family)}
-    texts: dict[str, str] = {}
+    texts: dict[str, list[str]] = {}
     left = iter(words)
     for word in left:
         flag, equals, text = word.removeprefix("--").partition("=")
@@ -70,16 +70,23 @@ def family_texts(family: str, words: Sequence[str]) -> dict[str, str]:
             raise ValueError(
                 f"unexpected {word!r:.60}; the family is '{usage(family)}', and --help has the rest"
             )
-        texts[name] = text
+        texts.setdefault(name, []).append(text)
     for option in options_of(family):
         if option.default is option.empty and option.name not in texts:
             raise ValueError(f"{_usage(option)} is missing; this family is: {usage(family)}")
     return texts
 
 
-def family_value(family: str, name: str, text: str) -> Any:
-    """One option's value, in the type that the family asks for."""
-    kind = next(_kind(option) for option in options_of(family) if option.name == name)
+def option_kind(family: str, name: str) -> Any:
+    """The type that a family asks for in one of its options."""
+    return next(_kind(option) for option in options_of(family) if option.name == name)
+
+
+def family_value(family: str, name: str, texts: list[str]) -> Any:
+    """One option's value. Unless it is a list, the last that was given counts."""
+    kind, text = option_kind(family, name), texts[-1]
+    if kind == list[str]:
+        return texts
     if kind is int:
         return whole_number(f"--{name}", text)
     try:

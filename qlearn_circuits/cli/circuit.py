@@ -1,6 +1,7 @@
 """``qlearn circuit``."""
 
 import sys
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -8,19 +9,14 @@ import typer
 
 from . import options as o
 from .output import notice, print_json, show, working
-from .problem import Problem
+from .problem import Building, Problem
 
 _SUFFIXES = {".qasm": "qasm3", ".txt": "text"}
 
 
 def circuit(
-    context: typer.Context,
-    family: o.Family,
-    target: o.Target = None,
-    method: o.Method = "amplified",
-    iterations: o.Iterations = None,
-    success: o.Success = None,
-    queries: o.Queries = None,
+    problem: Problem,
+    building: Building,
     output: Annotated[
         Path | None,
         typer.Option(
@@ -37,13 +33,6 @@ def circuit(
     backend: Annotated[
         str | None, typer.Option(metavar="NAME", help="Compile for this backend.")
     ] = None,
-    seed: o.Seed = None,
-    membership: o.Membership = None,
-    equivalence: o.Equivalence = None,
-    membership_bit: o.MembershipBit = None,
-    equivalence_bit: o.EquivalenceBit = None,
-    barriers: o.Barriers = False,
-    max_work_qubits: o.MaxWorkQubits = None,
     json: o.Json = False,
 ) -> None:
     """Draw the learner's circuit, or write it as OpenQASM 3 or QPY.
@@ -51,33 +40,32 @@ def circuit(
     Example: qlearn circuit battleship --size 64 --length 3 --target 37 -o ship.qasm
     """
     with working():
-        problem = Problem(context)
+        planned = problem.plan
         from ..compiling.expansion import expand as expanded
-        from ..files import circuit_file as export
+        from ..files import circuit_file
+        from ..running.compiling import compile_for
 
         suffix = output.suffix.lower() if output else ".txt"
-        format = export.checked_format(format or _SUFFIXES.get(suffix, suffix[1:]))
-        if output is None and format not in export.TEXT_FORMATS:
+        format = circuit_file.checked_format(format or _SUFFIXES.get(suffix, suffix[1:]))
+        if output is None and format not in circuit_file.TEXT_FORMATS:
             raise ValueError(f"{format} is not text; name a file with --output")
-        built = problem.plan.circuit(problem.teacher, barriers=barriers)
+        compiling = asdict(building)
+        built = planned.circuit(problem.teacher, barriers=compiling.pop("barriers"))
         if backend is not None:
-            from ..running.backends import backend_named
-            from ..running.compiling import compile_for
+            built = compile_for(built, backend, problem.seed, **compiling)
+        elif expand or building.max_work_qubits is not None:
+            built = expanded(built, **compiling)
+        if format == "qasm3" and circuit_file.has_matrices(built):
+            built = expanded(built, **compiling)
+        content = circuit_file.exported(built, format)
 
-            device = backend_named(backend)
-            built = compile_for(built, device, seed, max_work_qubits=max_work_qubits)
-        elif expand or max_work_qubits is not None:
-            built = expanded(built, max_work_qubits=max_work_qubits)
-        content = export.exported(built, format)
-
-    planned = problem.plan
-    if problem.concepts.note and not json:
-        notice(problem.concepts.note)
-    document = planned.summary() | {"target": problem.target, "format": format}
+    if planned.concepts.note and not json:
+        notice(planned.concepts.note)
+    document = planned.summary() | {"target": problem.label, "format": format}
     document |= {"qubits": built.num_qubits, "instructions": dict(built.count_ops())}
     if output is not None:
         output.write_bytes(content)
-        rows = [("concepts", repr(problem.concepts)), *problem.target_rows()]
+        rows = [("concepts", repr(planned.concepts)), *problem.target_rows()]
         show(json, document | {"output": str(output)}, [*rows, ("written", str(output))])
     elif json:
         print_json(document | {"circuit": content.decode()})

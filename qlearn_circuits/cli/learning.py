@@ -1,15 +1,14 @@
 """``qlearn plan``, ``learn``, ``cost`` and ``check``."""
 
-from pathlib import Path
+from dataclasses import asdict
 from types import ModuleType
 from typing import Annotated
 
 import typer
 
-from . import jobs
 from . import options as o
 from .output import print_table, show, working
-from .problem import Problem
+from .problem import Building, Ibm, Learner, OwnOracles, Problem, Subject
 
 Backend = Annotated[
     str,
@@ -18,20 +17,13 @@ Backend = Annotated[
         help="aer, a noisy model (fake_…, such as fake_kingston), ibm_… or least-busy.",
     ),
 ]
-Plot = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Also draw it; the suffix is the format.")
-]
 
 
 def plan(
-    context: typer.Context,
-    family: o.Family,
-    method: o.Method = "amplified",
-    iterations: o.Iterations = None,
-    success: o.Success = None,
-    queries: o.Queries = None,
+    subject: Subject,
+    learner: Learner,
     seed: o.Seed = None,
-    plot: Plot = None,
+    plot: o.Plot = None,
     json: o.Json = False,
 ) -> None:
     """Predict queries and success, without building a circuit.
@@ -41,7 +33,7 @@ def plan(
     with working():
         if plot:
             _plots().check_file(plot)
-        planned = Problem(context).plan
+        planned = learner.plan(subject.task, seed)
         document = planned.summary()
     show(json, document, planned.rows())
     if plot:
@@ -49,30 +41,14 @@ def plan(
 
 
 def learn(
-    context: typer.Context,
-    family: o.Family,
-    target: o.Target = None,
-    method: o.Method = "amplified",
-    iterations: o.Iterations = None,
-    success: o.Success = None,
-    queries: o.Queries = None,
-    best_iterations: jobs.BestIterations = False,
+    problem: Problem,
+    building: Building,
+    ibm: Ibm,
     backend: Backend = "aer",
+    best_plan: o.BestPlan = False,
     shots: o.Shots = 1024,
-    seed: o.Seed = None,
-    membership: o.Membership = None,
-    equivalence: o.Equivalence = None,
-    membership_bit: o.MembershipBit = None,
-    equivalence_bit: o.EquivalenceBit = None,
-    barriers: o.Barriers = False,
-    max_work_qubits: o.MaxWorkQubits = None,
-    instance: jobs.Instance = None,
-    record: jobs.NewRecord = None,
-    timeout: jobs.Timeout = None,
-    insist: jobs.Insist = False,
-    decoupling: jobs.Decoupling = True,
-    twirling: jobs.Twirling = False,
-    plot: Plot = None,
+    timeout: o.Timeout = None,
+    plot: o.Plot = None,
     json: o.Json = False,
 ) -> None:
     """Build the circuit, run it, and confirm what it finds.
@@ -82,74 +58,51 @@ def learn(
     with working():
         if plot:
             _plots().check_file(plot)
-        problem = Problem(context)
+        target_rows = problem.target_rows()
         from ..running.learning import learn as run
 
-        planned, device = jobs.plan_and_backend(context, problem)
-        options = jobs.run_options(context, problem)
-        result = run(planned, problem.teacher, device, timeout=timeout, **options)
+        runner = ibm.runner(backend, timeout)
+        planned = problem.plan_on(runner, best_plan)
+        result = run(planned, problem.teacher, runner, shots, problem.run_seed, **asdict(building))
     rows = result.rows()
-    rows[3:3] = problem.target_rows()
-    show(json, result.summary() | {"target": problem.target}, rows)
+    rows[3:3] = target_rows
+    show(json, result.summary() | {"target": problem.label}, rows)
     if plot:
-        _plots().save_result(result, planned, plot, target=problem.target)
+        _plots().save_result(result, planned, plot, target=problem.label)
 
 
-def cost(
-    context: typer.Context,
-    family: o.Family,
-    target: o.PricedTarget = None,
-    method: o.Method = "amplified",
-    iterations: o.Iterations = None,
-    success: o.Success = None,
-    queries: o.Queries = None,
-    seed: o.Seed = None,
-    membership: o.Membership = None,
-    equivalence: o.Equivalence = None,
-    membership_bit: o.MembershipBit = None,
-    equivalence_bit: o.EquivalenceBit = None,
-    max_work_qubits: o.MaxWorkQubits = None,
-    json: o.Json = False,
-) -> None:
+def cost(problem: Problem, max_work_qubits: o.MaxWorkQubits = None, json: o.Json = False) -> None:
     """Count qubits, gates and depth, in total and by part.
+
+    Without --target, the oracles are those of the target ⌊0.618·size⌋.
 
     Example: qlearn cost battleship --size 2**24 --length 3
     """
     with working():
-        problem = Problem(context)
-        from ..compiling.costs import PART_HEADINGS
+        planned = problem.plan
         from ..compiling.costs import cost as count
 
-        teacher = problem.teacher if problem.chosen else None
-        counted = count(problem.plan, teacher, max_work_qubits=max_work_qubits)
+        counted = count(planned, problem.priced_teacher, max_work_qubits=max_work_qubits)
     show(json, counted.summary(), counted.totals())
     if not json and counted.parts:
         print()
-        print_table(PART_HEADINGS, counted.cells())
+        print_table(counted.parts_table())
 
 
-def check(
-    context: typer.Context,
-    family: o.Family,
-    membership: o.Membership = None,
-    equivalence: o.Equivalence = None,
-    membership_bit: o.MembershipBit = None,
-    equivalence_bit: o.EquivalenceBit = None,
-    json: o.Json = False,
-) -> None:
+def check(subject: Subject, oracles: OwnOracles, json: o.Json = False) -> None:
     """Check your own oracles, and name the likely mistake.
 
     Example: qlearn check majority --bits 4 --membership oracle.qasm
     """
     with working():
-        problem = Problem(context)
-        if not problem.chosen:
+        concepts = subject.concepts
+        if not oracles.given:
             raise ValueError("there is nothing to check; give --membership FILE or another oracle")
         from ..concepts.checking import check_teacher
 
-        label = check_teacher(problem.concepts, problem.teacher)
-    name = problem.concepts.name(label)
-    rows = [("concepts", repr(problem.concepts)), ("oracles", f"sound, for the concept {name}")]
+        label = check_teacher(concepts, oracles.teacher())
+    name = concepts.name(label)
+    rows = [("concepts", repr(concepts)), ("oracles", f"sound, for the concept {name}")]
     show(json, {"target": label, "target_name": name}, rows)
 
 

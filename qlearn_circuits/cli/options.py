@@ -1,16 +1,11 @@
-"""Options that several commands share."""
+"""Single options that several commands share. Those that travel together are in ``problem``."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from ..learners.registry import METHODS
-
-
-def _oracle(what: str) -> Any:
-    return typer.Option(metavar="FILE", help=f"Your own {what}, as OpenQASM or QPY.")
-
 
 Family = Annotated[
     str, typer.Argument(metavar="FAMILY", help="The concept family, then its options: see below.")
@@ -21,10 +16,10 @@ Iterations = Annotated[
     int | None, typer.Option(metavar="M", help="Amplify this often, in place of the paper's m.")
 ]
 Success = Annotated[
-    float | None, typer.Option(metavar="P", help="The goal of fixed-point and patient (0.99).")
+    float | None, typer.Option(metavar="P", help="The goal, for methods that take one (0.99).")
 ]
 Queries = Annotated[
-    int | None, typer.Option(metavar="K", help="The queries that patient may use, as its goal.")
+    int | None, typer.Option(metavar="K", help="The queries to spend, for methods that take them.")
 ]
 Seed = Annotated[int | None, typer.Option(metavar="N", help="Makes the result repeatable.")]
 Shots = Annotated[int, typer.Option(metavar="N", help="How often to run the learner.")]
@@ -34,14 +29,21 @@ Target = Annotated[
         metavar="LABEL", help="The secret: decimal, 0b…, 0x… or a name. By default a random one."
     ),
 ]
-PricedTarget = Annotated[
-    str | None, typer.Option(metavar="LABEL", help="The oracles' target. By default ⌊0.618·size⌋.")
-]
-Membership = Annotated[Path | None, _oracle("membership oracle in phase form")]
-Equivalence = Annotated[Path | None, _oracle("equivalence oracle in phase form")]
-MembershipBit = Annotated[Path | None, _oracle("membership oracle in bit form")]
-EquivalenceBit = Annotated[Path | None, _oracle("equivalence oracle in bit form")]
 Barriers = Annotated[bool, typer.Option("--barriers", help="Put barriers around oracle calls.")]
 MaxWorkQubits = Annotated[
     int | None, typer.Option(metavar="N", help="Use at most this many work qubits.")
+]
+Plot = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Also draw it; the suffix is the format.")
+]
+Instance = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="IBM: the instance to use. A paid one must be named."),
+]
+Timeout = Annotated[
+    float | None, typer.Option(metavar="SECONDS", help="IBM: stop waiting; the job goes on.")
+]
+BestPlan = Annotated[
+    bool,
+    typer.Option("--best-plan", "--best-iterations", help="Take the plan that suits the noise."),
 ]

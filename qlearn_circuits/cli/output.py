@@ -3,14 +3,15 @@
 import json
 import math
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 from rich.console import Console
-from rich.table import Table
 from rich.text import Text
 
+from ..support.display import Table, printable
 from ..support.progress import progress
 
 
@@ -19,11 +20,7 @@ def show(as_json: bool, document: Mapping[str, Any], rows: Iterable[tuple[str, s
     if as_json:
         print_json(document)
         return
-    rows = list(rows)
-    width = max(len(key) for key, _ in rows)
-    for key, value in rows:  # not a table: long values must stay whole, to be copied
-        line = Text.assemble((key.ljust(width + 2), "bold"), _printable(value))
-        Console(soft_wrap=True).print(line)
+    print_table(Table(list(rows)))
 
 
 def print_json(document: Mapping[str, Any]) -> None:
@@ -31,19 +28,16 @@ def print_json(document: Mapping[str, Any]) -> None:
     print(json.dumps(finite, indent=2, allow_nan=False))
 
 
-def print_table(headings: Sequence[str], cells: Iterable[Sequence[str]]) -> None:
-    """Print a table whose first column is text and whose others are figures."""
-    table = Table(box=None, pad_edge=False)
-    for index, heading in enumerate(headings):
-        table.add_column(heading, justify="right" if index else "left", overflow="fold")
-    for row in cells:
-        table.add_row(*(Text(_printable(cell)) for cell in row))
-    Console(width=None if sys.stdout.isatty() else 200).print(table)
+def print_table(table: Table) -> None:
+    """Print a table, and its notes as notices."""
+    print(replace(table, notes=()).text())
+    for note in table.notes:
+        notice(note)
 
 
 def notice(message: str) -> None:
     """One line for the user that is not the result."""
-    print(f"qlearn: {_printable(' '.join(message.split()))}", file=sys.stderr)
+    print(f"qlearn: {printable(' '.join(message.split()))}", file=sys.stderr)
 
 
 @contextmanager
@@ -57,8 +51,3 @@ def working() -> Iterator[None]:
         progress(lambda message: status.update(Text(message))),
     ):
         yield
-
-
-def _printable(text: str) -> str:
-    """Names come from users' files, so they may not move the cursor or start a line."""
-    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)

@@ -1,61 +1,188 @@
-"""The class, plan and teacher that a command's options describe."""
-
-from __future__ import annotations
+"""The groups of options that describe a task, a plan, a teacher and a run."""
 
 import random
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Annotated, Any
 
 import typer
 
+from .. import teachers
+from ..concepts.base import ConceptClass
+from ..concepts.tasks import Task
 from ..learners.base import Plan
 from ..learners.registry import plan
-from ..support.seeds import derived, settled
-from .arguments import concepts_of, target_of
-
-if TYPE_CHECKING:
-    from ..teachers.teacher import Teacher
-
-_ORACLES = ("membership", "equivalence", "membership_bit", "equivalence_bit")
+from ..support.seeds import derived, seed_for_shots
+from . import options as o
+from .arguments import target_of
+from .output import notice
+from .tasks import task_of
 
 
+@dataclass
+class Subject:
+    """A class, and what is asked about it."""
+
+    context: typer.Context
+    family: o.Family
+    answers: Annotated[
+        str | None,
+        typer.Option(
+            metavar="LIST",
+            help="What to find out: an answer for each concept (0,1,1,0), a table's column, or "
+            "parity, and, or, majority, weight or weight=K of the label's bits.",
+        ),
+    ] = None
+    prior: Annotated[
+        str | None,
+        typer.Option(metavar="LIST", help="A weight for each concept, or a table's column."),
+    ] = None
+
+    @cached_property
+    def task(self) -> Task:
+        return task_of(self.family, self.context.args, self.answers, self.prior)
+
+    @property
+    def concepts(self) -> ConceptClass:
+        return self.task.concepts
+
+
+@dataclass
+class Learner:
+    """A method with its goal."""
+
+    method: o.Method = "amplified"
+    iterations: o.Iterations = None
+    success: o.Success = None
+    queries: o.Queries = None
+
+    def plan(self, task: Task, seed: int | None) -> Plan:
+        return plan(task, seed=seed, **asdict(self))
+
+
+def _oracle(what: str) -> Any:
+    return typer.Option(metavar="FILE", help=f"Your own {what}, as OpenQASM or QPY.")
+
+
+@dataclass
+class OwnOracles:
+    """The user's teacher, if there is one."""
+
+    membership: Annotated[Path | None, _oracle("membership oracle in phase form")] = None
+    equivalence: Annotated[Path | None, _oracle("equivalence oracle in phase form")] = None
+    membership_bit: Annotated[Path | None, _oracle("membership oracle in bit form")] = None
+    equivalence_bit: Annotated[Path | None, _oracle("equivalence oracle in bit form")] = None
+
+    @property
+    def given(self) -> dict[str, Path]:
+        return {form: path for form, path in asdict(self).items() if path is not None}
+
+    def teacher(self) -> "teachers.Teacher":
+        from ..files.oracle_file import read_oracle
+
+        return teachers.Teacher(**{form: read_oracle(path) for form, path in self.given.items()})
+
+
+@dataclass
 class Problem:
-    """Reads whichever of the shared options the running command has."""
+    """A task, a plan for it and a teacher."""
 
-    def __init__(self, context: typer.Context) -> None:
-        self._options = options = context.params
-        self.concepts = concepts_of(options["family"], context.args)
-        self.seed = settled(options.get("seed"))
-        self._files = {form: Path(options[form]) for form in _ORACLES if options.get(form)}
-        named = options.get("target")
-        if self._files and named is not None:
+    subject: Subject
+    learner: Learner
+    oracles: OwnOracles
+    target: o.Target = None
+    seed: o.Seed = None
+
+    def __post_init__(self) -> None:
+        if self.oracles.given and self.target is not None:
             raise ValueError("your own oracles hold the secret, so leave out --target")
-        self.chosen = bool(self._files) or named is not None
+        self.chosen = bool(self.oracles.given) or self.target is not None
         """Whether the user said who the teacher is."""
-        self.target: int | None = None
-        if named is not None:
-            self.target = target_of(self.concepts, named)
-        elif not self._files:
-            self.target = random.Random(derived(self.seed, "target")).randrange(self.concepts.size)
+        self.run_seed = seed_for_shots(self.seed)
+
+    @cached_property
+    def label(self) -> int | None:
+        """The secret, unless the user's oracles hold it."""
+        concepts = self.subject.concepts
+        if self.target is not None:
+            return target_of(concepts, self.target)
+        if self.oracles.given:
+            return None
+        return random.Random(derived(self.run_seed, "target")).randrange(concepts.size)
 
     @cached_property
     def plan(self) -> Plan:
-        names = ("iterations", "success", "queries", "seed")
-        options = {name: self._options.get(name) for name in names}
-        return plan(self.concepts, self._options["method"], **options)
+        return self.learner.plan(self.subject.task, self.seed)
 
     @cached_property
-    def teacher(self) -> Teacher:
-        from ..files.oracle_file import read_oracle
-        from ..teachers.teacher import Teacher
+    def teacher(self) -> "teachers.Teacher":
+        if self.label is None:
+            return self.oracles.teacher()
+        return self.subject.concepts.teacher(self.label)
 
-        if self.target is not None:
-            return self.concepts.teacher(self.target)
-        return Teacher(**{form: read_oracle(path) for form, path in self._files.items()})
+    @property
+    def priced_teacher(self) -> "teachers.Teacher | None":
+        """For figures that need no secret: None stands for a typical one."""
+        return self.teacher if self.chosen else None
+
+    def plan_on(self, backend: Any, best: bool) -> Plan:
+        """The plan that was asked for or, with ``best``, the one that suits the backend."""
+        if not best:
+            return self.plan
+        if self.learner != Learner():
+            raise ValueError(
+                "--best-plan and --best-iterations choose the plan; leave out --method, "
+                "--iterations, --success and --queries"
+            )
+        if not backend.noisy:
+            raise ValueError("--best-plan needs a noisy --backend, such as fake_kingston")
+        from ..running.predicting import plan_for
+
+        own = self.teacher if self.oracles.given else None
+        return plan_for(self.subject.task, backend, teacher=own, seed=self.seed)
 
     def target_rows(self) -> list[tuple[str, str]]:
         """The secret, for people to check the answer against."""
-        if self.target is None:
+        if self.label is None:
             return []
-        return [("target", self.concepts.name(self.target) + " (random)" * (not self.chosen))]
+        task, drawn = self.subject.task, "" if self.chosen else " (random)"
+        rows = [("target", task.concepts.name(self.label) + drawn)]
+        if not task.names_concept:
+            rows.append(("its answer", task.name(task.answer(self.label))))
+        return rows
+
+
+@dataclass
+class Building:
+    """How the circuit is built, as keyword arguments of ``learn``, ``submit`` and ``predict``."""
+
+    barriers: o.Barriers = False
+    max_work_qubits: o.MaxWorkQubits = None
+
+
+@dataclass
+class Ibm:
+    """How a job is sent."""
+
+    instance: o.Instance = None
+    record: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="IBM: the job's record. By default in qlearn-jobs/."),
+    ] = None
+    insist: Annotated[
+        bool, typer.Option("--insist", help="IBM: submit even if only noise is expected.")
+    ] = False
+    decoupling: Annotated[bool, typer.Option(help="IBM: dynamical decoupling of idle qubits.")] = (
+        True
+    )
+    twirling: Annotated[
+        bool, typer.Option("--twirling", help="IBM: twirl gates and measurements.")
+    ] = False
+
+    def runner(self, backend: str, timeout: float | None = None) -> Any:
+        """The runner for a backend's name, with these options."""
+        from ..running.ibm.options import IbmOptions
+        from ..running.runners.registry import runner_for
+
+        return runner_for(backend, IbmOptions(timeout=timeout, announce=notice, **asdict(self)))

@@ -5,13 +5,12 @@ from typing import Annotated
 import typer
 
 from . import options as o
-from .output import notice, print_json, print_table, show, working
-from .problem import Problem
+from .output import print_json, print_table, show, working
+from .problem import Subject
 
 
 def compare(
-    context: typer.Context,
-    family: o.Family,
+    subject: Subject,
     success: Annotated[
         float, typer.Option(metavar="P", help="The goal for methods that take one.")
     ] = 0.99,
@@ -23,21 +22,17 @@ def compare(
     Example: qlearn compare majority --bits 64
     """
     with working():
-        concepts = Problem(context).concepts
+        concepts = subject.concepts
         from ..studies import comparison
 
         compared = comparison.compare(concepts, success=success, seed=seed)
     if json:
         print_json(compared.summary())
         return
-    print_table(comparison.HEADINGS, compared.cells())
-    for method, why in compared.left_out.items():
-        notice(f"{method}: {why}")
-    if concepts.note:
-        notice(concepts.note)
+    print_table(compared.table())
 
 
-def bounds(context: typer.Context, family: o.Family, json: o.Json = False) -> None:
+def bounds(subject: Subject, json: o.Json = False) -> None:
     """Give γ and the bounds on queries, beside our learners'.
 
     Example: qlearn bounds battleship --size 64 --length 3
@@ -45,7 +40,7 @@ def bounds(context: typer.Context, family: o.Family, json: o.Json = False) -> No
     from ..studies.bounds import bounds as compute
 
     with working():
-        found = compute(Problem(context).concepts)
+        found = compute(subject.concepts)
         document = found.summary()
     show(json, document, found.rows())
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,7 +12,7 @@ import typer
 from ..concepts.base import ConceptClass
 from ..support.checks import within_limit
 from . import options as o
-from .arguments import family_texts, family_value, target_of, whole_number
+from .arguments import family_texts, family_value, option_kind, target_of, whole_number
 from .output import notice, print_json, print_table, working
 
 _LONGEST_RANGE = 100_000
@@ -97,8 +98,7 @@ def sweep(
     if json:
         print_json(rows.summary())
     else:
-        headings, *cells = rows.table()
-        print_table(headings, cells)
+        print_table(replace(rows.table(most=None), notes=()))
     for row in rows.failures[:10]:
         notice(f"{row.subject}, {row.learner}: {row.error}")
     if rows.failures:
@@ -109,10 +109,11 @@ def sweep(
         raise typer.Exit(1)
 
 
-def _family_values(family: str, name: str, text: str) -> list[Any]:
+def _family_values(family: str, name: str, texts: list[str]) -> list[Any]:
     """Numbers are lists. Any other option is one value, whose commas may be its own."""
-    read = partial(family_value, family, name)
-    return _values(f"--{name}", [text], read) if type(read("1")) in (int, float) else [read(text)]
+    if option_kind(family, name) in (int, float):
+        return _values(f"--{name}", texts, lambda word: family_value(family, name, [word]))
+    return [family_value(family, name, texts)]
 
 
 def _targets(texts: list[str], concepts: ConceptClass) -> Any:
@@ -150,7 +151,8 @@ def _range(flag: str, text: str) -> list[int]:
     if found:
         first, last = (whole_number(flag, end) for end in found.group(1, 2))
         times, step = found[3] == "x", int(found[4] or 1)
-    if not found or first > last or step <= times or (times and first < 1):
+        rises = step > 1 and first > 0 if times else step > 0
+    if not found or first > last or not rises:
         raise ValueError(
             f"{flag} has the range {text!r:.40}; write whole numbers that rise, as in 4..8, "
             "4..16+2 or 16..1024x2"

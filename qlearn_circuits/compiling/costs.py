@@ -6,18 +6,18 @@ from dataclasses import asdict, astuple, dataclass
 from typing import Any
 
 from ..concepts.base import ConceptClass
-from ..gates.base import Style
+from ..gates.adoption import lowering_for
 from ..learners.base import Plan, check_plan
 from ..support.checks import LimitError
-from ..support.display import Summarised, shown
-from ..synthesis.lowering import Lowering, elementary
+from ..support.display import Summarised, Table, shown
+from ..synthesis.cost_models import Definitions, FewestGates
 from ..synthesis.sketch import Sketch
+from ..synthesis.standard import elementary, is_clifford
 from ..teachers.teacher import Teacher
-from .expansion import work_cap
+from .options import CompileOptions
 
 PART_HEADINGS = ("part", "calls", "two-qubit gates", "depth", "Toffolis", "T gates", "rotations")
 
-_CLIFFORD = {"id", "h", "x", "y", "z", "s", "sdg", "sx", "sxdg"}
 _Wires = Sequence[tuple[int, ...]]
 
 
@@ -58,13 +58,15 @@ class Cost(Summarised):
         """The figures of the whole circuit, for people."""
         return [row for row in super().rows() if row[0] != "parts"]
 
-    def cells(self) -> list[list[str]]:
-        """The table of parts under ``PART_HEADINGS``."""
-        return [[name, *map(shown, astuple(part))] for name, part in self.parts.items()]
+    def parts_table(self) -> Table:
+        """The same for each part."""
+        cells = [[name, *map(shown, astuple(part))] for name, part in self.parts.items()]
+        return Table(cells, PART_HEADINGS)
 
     def rows(self) -> list[tuple[str, str]]:
         parts = [
-            (f"  {row[0]}", f"{row[2]} two-qubit gates in {row[1]} calls") for row in self.cells()
+            (f"  {row[0]}", f"{row[2]} two-qubit gates in {row[1]} calls")
+            for row in self.parts_table().cells
         ]
         return self.totals() + parts
 
@@ -83,17 +85,24 @@ def cost(
 ) -> Cost:
     """Count the qubits and gates of one run. For an adaptive method, of its one quantum stage.
 
-    An oracle's gates depend on its target. Without a teacher it is ⌊0.6180339887·size⌋.
-    With ``quick``, a dense transform that takes long to synthesise is refused.
+    Args:
+        plan: From :func:`plan`.
+        teacher: An oracle's gates depend on its target. By default it is ⌊0.6180339887·size⌋.
+        max_work_qubits: The most work qubits to use. By default, as many as help.
+        quick: Refuse a dense transform that takes long to synthesise.
+
+    Example:
+        >>> ql.cost(ql.plan(ql.Majority(12))).parts["membership"].calls
+        3
     """
     check_plan(plan)
     teacher = teacher or plan.concepts.teacher(typical_target(plan.concepts))
     program = plan.program(plan.oracles(teacher))
     if program is None:
-        return Cost(repr(plan.concepts), plan.method, 0, 0, 0, 0, 0, 0, {})
+        return Cost(repr(plan.task), plan.method, 0, 0, 0, 0, 0, 0, {})
 
-    lowering, width = Lowering(Style.GATES, keep_dense=quick), program.width
-    pool = range(width, width + work_cap(max_work_qubits))
+    lowering, width = lowering_for(Definitions() if quick else FewestGates()), program.width
+    pool = range(width, width + CompileOptions.checked(None, max_work_qubits).work_cap)
     parts: defaultdict[str, Counter[str]] = defaultdict(Counter)
     counted: dict[tuple[Sketch, int], tuple[Counter[str], _Wires]] = {}
     levels: dict[int, int] = {}
@@ -108,11 +117,11 @@ def cost(
             parts[part].update({name: figure * repeats for name, figure in figures.items()})
             boxes.append(gates)
         _repeat(levels, boxes, repeats)
-    _advance(levels, [(qubit,) for qubit in range(program.register)])  # the measurements
+    _advance(levels, [(qubit,) for qubit in range(program.readout_bits)])  # the measurements
 
     total = sum(parts.values(), Counter[str]())
     return Cost(
-        concepts=repr(plan.concepts),
+        concepts=repr(plan.task),
         method=plan.method,
         note=plan.concepts.note,
         qubits=width,
@@ -130,15 +139,15 @@ def _count(sketch: Sketch, wires: list[int]) -> tuple[Counter[str], _Wires]:
         )
     flat = Sketch(0).extend(elementary(sketch), wires)
     gates = [on for _, on in flat.ops]
-    single = Counter(op.name for op, on in flat.ops if len(on) == 1)
+    single = Counter(op.name for op, on in flat.ops if len(on) == 1 and not is_clifford(op))
     t_gates = single["t"] + single["tdg"]
     figures = {
         "calls": 1,
-        "two_qubit_gates": len(gates) - single.total(),
+        "two_qubit_gates": sum(len(on) == 2 for on in gates),
         "depth": max(_advance({}, gates).values(), default=0),
         "toffolis": sum(op.name in ("rccx", "ccx", "ccz") for op, _ in sketch.ops),
         "t_gates": t_gates,
-        "rotations": sum(n for name, n in single.items() if name not in _CLIFFORD) - t_gates,
+        "rotations": single.total() - t_gates,
     }
     return Counter(figures), gates
 

@@ -13,21 +13,25 @@ from qiskit.transpiler import (
 )
 from qiskit.transpiler.passes import Optimize1qGatesDecomposition
 
-from ..gates.base import Style
 from ..support.checks import LimitError
 from ..support.progress import report
 from ..support.seeds import derived
-from ..synthesis.lowering import two_qubit_gates
+from ..synthesis.cost_models import FewestGates
+from ..synthesis.standard import two_qubit_gates
 from .calibration import Calibration
-from .candidates import variants
+from .candidates import candidates
 from .expansion import FENCE, Expansion
+from .options import CompileOptions
 from .placement import DEAD, Region
 
 _SMALLEST_SAFE_ANGLE = 1e-3
 """Optimisation levels 2 and 3 round away two-qubit rotations not far below this."""
 _MOST_GATES_TO_POLISH = 100_000
+"""Beyond this, Qiskit's full optimisation takes minutes and gains under one percent."""
 _EFFORT, _OVERHEAD = 6000, 120
 """The two-qubit gates to route in all tries together, and what a try costs beyond its own."""
+_OPEN_TURNS, _FINALISTS = 3, 2
+"""Every candidate is routed this often, and then the remaining tries go to the best few."""
 
 
 class _RemoveFences(TransformationPass):
@@ -38,7 +42,7 @@ class _RemoveFences(TransformationPass):
         return dag
 
 
-class _Variant:
+class _Candidate:
     """One way to build the circuit, unrolled once for any number of tries."""
 
     def __init__(self, expansion: Expansion) -> None:
@@ -67,44 +71,45 @@ class _Variant:
             raise ValueError(f"the device cannot run this circuit: {error.message}") from error
 
 
-def fit(
-    circuit: QuantumCircuit, target: Target, seed: int, max_work_qubits: int | None
-) -> QuantumCircuit:
+def fit(circuit: QuantumCircuit, target: Target, options: CompileOptions) -> QuantumCircuit:
     """The circuit in the instructions of ``target``, built and placed for the fewest errors."""
+    seed = derived(options.seed, "compile")
     coupling = target.build_coupling_map()
     calibration = Calibration(target)
     complete = coupling is None or len(coupling.get_edges()) >= math.perm(coupling.size(), 2)
     if coupling is None or (complete and max(calibration.errors.values(), default=0) < DEAD):
-        expansion = Expansion(circuit, Style.GATES, max_work_qubits, target.num_qubits or None)
-        return _Variant(expansion).translate(target, seed)
+        expansion = Expansion(circuit, FewestGates(), options, target.num_qubits or None)
+        return _Candidate(expansion).translate(target, seed)
 
     working, good = Region(calibration), Region(calibration, choosy=True)
     try:
-        first = Expansion(circuit, Style.GATES, max_work_qubits, working.room)
+        first = Expansion(circuit, FewestGates(), options, working.room)
     except LimitError as error:
         if lost := target.num_qubits - working.room:
             raise type(error)(f"{error} ({lost} more of its qubits are dead or cut off)") from None
         raise
     gates = first.total(two_qubit_gates)
-    built = variants(first, max_work_qubits, working.room) if gates < _EFFORT else [first]
+    built = candidates(first, working.room) if gates < _EFFORT else [first]
     # Routes grow with the width, and so does the time to find them.
     tries = _EFFORT // (gates * max(first.width / 20, 1) + _OVERHEAD)
-    best: dict[_Variant, tuple[tuple[float, int], QuantumCircuit]] = {}
-    field = [_Variant(expansion) for expansion in built]
+    best: dict[_Candidate, tuple[tuple[float, int], QuantumCircuit]] = {}
+    field = [_Candidate(expansion) for expansion in built]
     done = turn = 0
     while done < max(tries, 1):
-        for variant in field:
-            choosy = turn % 2 == 0 and variant.unrolled.num_qubits <= good.room
+        for candidate in field:
+            choosy = turn % 2 == 0 and candidate.unrolled.num_qubits <= good.room
             region = good if choosy else working
-            compiled = variant.translate(region.target, derived(seed, "layout", turn), region)
+            compiled = candidate.translate(region.target, derived(seed, "layout", turn), region)
             if gates >= _EFFORT:
                 return compiled
             budget = calibration.budget(compiled)
             score = budget.errors, budget.two_qubit_gates
-            if variant not in best or score < best[variant][0]:
-                best[variant] = score, compiled
+            if candidate not in best or score < best[candidate][0]:
+                best[candidate] = score, compiled
         done, turn = done + len(field), turn + 1
-        field = sorted(field, key=lambda variant: best[variant][0])[: len(field) if turn < 3 else 2]
+        field.sort(key=lambda candidate: best[candidate][0])
+        if turn >= _OPEN_TURNS:
+            del field[_FINALISTS:]
     return best[field[0]][1]
 
 

@@ -1,37 +1,35 @@
 """Replace a circuit's boxes by their best constructions, and give them work qubits."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 
 from qiskit.circuit import (
     AncillaRegister,
+    Barrier,
     CircuitInstruction,
+    ClassicalRegister,
     ControlFlowOp,
     Delay,
+    Operation,
     QuantumCircuit,
     Reset,
 )
 
-from ..gates.base import StructuredGate, Style
+from ..gates.adoption import lowering_for
+from ..gates.base import StructuredGate
 from ..gates.oracle import OracleGate
-from ..support.checks import LimitError, integer, within_limit
+from ..support.checks import LimitError, within_limit
 from ..support.progress import report
-from ..synthesis.lowering import Lowering, elementary
+from ..synthesis.cost_models import CostModel, Feature, FewestGates
 from ..synthesis.sketch import Sketch
+from ..synthesis.standard import elementary
+from .options import PLENTY, CompileOptions
 
 MAX_GATES = 10_000_000
+WORK_CHECK = "work_check"
+"""The classical register into which work qubits are measured."""
 FENCE = "end of oracle call"
 """The label of a barrier that keeps an optimiser from cancelling one call against the next."""
-
-_PLENTY = 30_000
-"""More work qubits than any construction takes."""
-
-
-def work_cap(max_work_qubits: int | None) -> int:
-    """The number of work qubits that a caller allows."""
-    if max_work_qubits is None:
-        return _PLENTY
-    return min(integer("max_work_qubits", max_work_qubits, 0), _PLENTY)
 
 
 class Expansion:
@@ -44,8 +42,8 @@ class Expansion:
     def __init__(
         self,
         circuit: QuantumCircuit,
-        style: Style,
-        max_work_qubits: int | None = None,
+        model: CostModel,
+        options: CompileOptions,
         device_qubits: int | None = None,
     ) -> None:
         if not isinstance(circuit, QuantumCircuit):
@@ -53,7 +51,7 @@ class Expansion:
                 f"circuit must be a QuantumCircuit, such as plan.circuit(teacher), "
                 f"not {type(circuit).__name__}"
             )
-        self.source, self.lowering = circuit, Lowering(style)
+        self.source, self.options, self.lowering = circuit, options, lowering_for(model)
         index = {qubit: i for i, qubit in enumerate(circuit.qubits)}
         # Iterations repeat the same few boxes, so each is looked at once.
         items: list[tuple[CircuitInstruction, list[int]]] = []
@@ -61,7 +59,7 @@ class Expansion:
         order = []
         for place, item in enumerate(circuit.data):
             op = item.operation
-            key = (op.token, op.inverted, item.qubits) if isinstance(op, StructuredGate) else place
+            key = (op.token, item.qubits) if isinstance(op, StructuredGate) else place
             order.append(numbers.setdefault(key, len(items)))
             if order[-1] == len(items):
                 items.append((item, [index[qubit] for qubit in item.qubits]))
@@ -70,18 +68,19 @@ class Expansion:
         lent: set[int] = set()
         for item, on in items:
             data = getattr(item.operation, "data_qubits", len(on))
-            busy.update(on[:data] if item.name != "barrier" else ())
+            if not isinstance(item.operation, Barrier):
+                busy.update(on[:data])
             lent.update(on[data:])
         lent -= busy
         self._fixed = max(set(index.values()) - lent, default=-1) + 1
-        room = circuit.num_qubits + _PLENTY if device_qubits is None else device_qubits
+        room = circuit.num_qubits + PLENTY if device_qubits is None else device_qubits
         if self._fixed > room:
             raise LimitError(
                 f"the circuit needs at least {self._fixed} qubits and the device has {room}; "
                 "use a smaller class or a larger device"
             )
         pool = sorted(q for q in lent if q < room) + list(range(circuit.num_qubits, room))
-        pool = pool[: work_cap(max_work_qubits)]
+        pool = pool[: options.work_cap]
 
         placed: list[tuple[CircuitInstruction, Sketch | None, list[int]]] = []
         used = set(busy)
@@ -98,7 +97,8 @@ class Expansion:
         self.uses = Counter(sketch for _, sketch, _ in self._placed if sketch is not None)
         """How often each lowered gate occurs."""
         self.width = max(self._fixed, max(used, default=-1) + 1)
-        self.work_qubits = len(used.intersection(pool))
+        self._work = sorted(used.intersection(pool))
+        self.work_qubits = len(self._work)
 
     def _is_kept(self, item: CircuitInstruction) -> bool:
         op = item.operation
@@ -117,10 +117,10 @@ class Expansion:
         return int(self.total(lambda sketch: len(sketch.ops)))
 
     @property
-    def names(self) -> set[str]:
-        """The names of all instructions in the unrolled circuit."""
-        names = {item.name for item, sketch, _ in self._placed if sketch is None}
-        return names | {op.name for sketch in self.uses for op, _ in sketch.ops}
+    def operations(self) -> Iterator[Operation]:
+        """Every distinct instruction of the unrolled circuit, some more than once."""
+        yield from (item.operation for item, sketch, _ in self._placed if sketch is None)
+        yield from (op for sketch in self.uses for op, _ in sketch.ops)
 
     def circuit(self, *, fences: bool = False) -> QuantumCircuit:
         """Unroll. With ``fences``, a labelled barrier stands between any two oracle calls."""
@@ -132,13 +132,13 @@ class Expansion:
         )
         report(f"assembling {self.gates:,} gates")
         circuit = self._empty()
-        on_device = self.lowering.style.on_device
+        on_device = self.lowering.model.offers(Feature.GATES)
         blocks = {s: (elementary(s) if on_device else s).to_circuit() for s in self.uses}
         calls_left = sum(isinstance(item.operation, OracleGate) for item, _, _ in self._placed)
         for item, sketch, wires in self._placed:
             if sketch is not None:
                 circuit.compose(blocks[sketch], wires, inplace=True, copy=False)
-            elif item.name == "barrier":
+            elif isinstance(item.operation, Barrier):
                 whole = len(wires) == self.source.num_qubits
                 kept = range(self.width) if whole else [q for q in wires if q < self.width]
                 circuit.barrier(kept, label=item.label)
@@ -148,6 +148,9 @@ class Expansion:
                 calls_left -= 1
                 if fences and calls_left:
                     circuit.barrier(label=FENCE)
+        if self.options.measure_work and self._work:
+            circuit.add_register(check := ClassicalRegister(len(self._work), WORK_CHECK))
+            circuit.measure(self._work, check)
         return circuit
 
     def _empty(self) -> QuantumCircuit:
@@ -167,7 +170,9 @@ class Expansion:
             )
         if self.width > circuit.num_qubits:
             taken = {register.name for register in (*circuit.qregs, *circuit.cregs)}
-            name = next(n for i in range(len(taken) + 1) if (n := "work" + "_" * i) not in taken)
+            name = "work"
+            while name in taken:
+                name += "_"
             circuit.add_register(AncillaRegister(self.width - circuit.num_qubits, name))
         return circuit
 
@@ -177,5 +182,16 @@ def expand(circuit: QuantumCircuit, *, max_work_qubits: int | None = None) -> Qu
 
     Each box becomes its best construction, with nothing optimised across boxes. This is the
     circuit that :func:`cost` describes.
+
+    Args:
+        circuit: Usually ``plan.circuit(teacher)``. Other gates may stand beside ours.
+        max_work_qubits: The most work qubits to use. By default, as many as help.
+
+    Example:
+        >>> concepts = ql.Majority(4)
+        >>> ql.expand(ql.plan(concepts).circuit(concepts.teacher(9))).num_nonlocal_gates()
+        19
     """
-    return Expansion(circuit, Style.GATES, max_work_qubits).circuit()
+    return Expansion(
+        circuit, FewestGates(), CompileOptions.checked(None, max_work_qubits)
+    ).circuit()

@@ -28,6 +28,7 @@ _POOR = 8
 _WAIT, _WAIT_SECONDS = Gate("qlearn_wait", 1, []), 2e-7
 _GUARD = "final measurements"
 _CALLS = 100_000
+"""Steps of a search for matching qubits: a few hundredths of a second."""
 
 
 class Region:
@@ -42,7 +43,8 @@ class Region:
         errors = {key: error for key, error in calibration.errors.items() if key[0] in standard}
         dead = {on[0] for (_, on), error in errors.items() if len(on) == 1 and error >= DEAD}
         couplers = [error for (_, on), error in errors.items() if len(on) == 2]
-        limit = min(_POOR * statistics.median(couplers or [0]) * choosy or DEAD, DEAD)
+        typical = statistics.median(couplers or [0])
+        limit = min(_POOR * typical, DEAD) if choosy and typical else DEAD
         lost = {
             (name, on)
             for (name, on), error in errors.items()

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 from qiskit_aer import AerSimulator
 
-from ..gates.base import Style
+from ..gates.adoption import lowering_for
 from ..gates.oracle import OracleGate
 from ..support.arrays import Bools, Numbers
 from ..support.checks import within_limit
-from ..synthesis.lowering import Lowering
+from ..synthesis.cost_models import Statevector
 from ..synthesis.sketch import Sketch
 from ..teachers.teacher import Teacher
 from .base import ConceptClass
@@ -22,6 +22,14 @@ def check_teacher(concepts: ConceptClass, teacher: Teacher) -> int:
     """Return the label that all of the teacher's oracles agree on, or raise ``ValueError``.
 
     This reads the oracles whole, by simulation. It is a tool for debugging them, not a learner.
+
+    Args:
+        concepts: The class that the oracles should belong to.
+        teacher: The teacher.
+
+    Example:
+        >>> ql.check_teacher(ql.Grover(8), ql.Grover(8).teacher(5))
+        5
     """
     labels = {}
     for oracle in teacher.for_register(concepts.qubits).given():
@@ -100,7 +108,7 @@ def _signs(oracle: OracleGate, points: int) -> Numbers:
     before[0, :, :points] = weights[: 1 + oracle.bit]
     before /= np.linalg.norm(before)
 
-    call = Lowering(Style.STATEVECTOR).lower(oracle, oracle.num_qubits - oracle.data_qubits)
+    call = lowering_for(Statevector()).lower(oracle, oracle.num_qubits - oracle.data_qubits)
     circuit = Sketch(oracle.num_qubits).to_circuit()
     circuit.set_statevector(before.ravel())
     circuit.compose(Sketch(oracle.num_qubits, -call.phase).extend(call).to_circuit(), inplace=True)

@@ -6,6 +6,7 @@ from typing import Any, cast
 from .base import ConceptClass
 from .families.battleship import Battleship
 from .families.bernstein_vazirani import BernsteinVazirani
+from .families.bit_strings import BitStrings
 from .families.distance import DistanceRule
 from .families.grover import Grover
 from .families.hamming_ball import HammingBall
@@ -23,6 +24,7 @@ FAMILIES: dict[str, type[ConceptClass]] = {
     "distance-rule": DistanceRule,
     "hidden-shift": HiddenShift,
     "paley": Paley,
+    "bit-strings": BitStrings,
     "table": TruthTable,
 }
 

@@ -4,7 +4,6 @@ import io
 
 from qiskit import QuantumCircuit, qasm3, qpy
 
-from ..compiling.expansion import expand
 from ..support.checks import within_limit
 
 TEXT_FORMATS = ("text", "qasm3")
@@ -30,7 +29,7 @@ def exported(circuit: QuantumCircuit, name: str) -> bytes:
         qpy.dump(circuit, stream)
         return stream.getvalue()
     if name == "qasm3":
-        return str(qasm3.dumps(expand(circuit) if _has_matrices(circuit) else circuit)).encode()
+        return str(qasm3.dumps(circuit)).encode()
     within_limit(
         "qubits × layers to draw",
         circuit.depth() * len({qubit for item in circuit.data for qubit in item.qubits}),
@@ -44,10 +43,10 @@ def exported(circuit: QuantumCircuit, name: str) -> bytes:
     return stream.getvalue()
 
 
-def _has_matrices(circuit: QuantumCircuit) -> bool:
+def has_matrices(circuit: QuantumCircuit) -> bool:
     """Whether it holds instructions that OpenQASM lacks, or would export without their phase."""
     boxes = {item.name: item.operation for item in circuit.data if not item.is_standard_gate()}
     if boxes.keys() & {"unitary", "diagonal", "pauli"}:
         return True
     definitions = (getattr(box, "definition", None) for box in boxes.values())
-    return any(_has_matrices(definition) for definition in definitions if definition)
+    return any(has_matrices(definition) for definition in definitions if definition)

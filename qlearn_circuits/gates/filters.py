@@ -5,11 +5,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..support.arrays import Reals
+from ..support.arrays import Reals, read_only
+from ..synthesis.arithmetic import shift_by_carries
+from ..synthesis.constructions import construction
+from ..synthesis.cost_models import CostModel, Feature
 from ..synthesis.fourier import fourier_basis, frequency_code, shift
 from ..synthesis.sketch import Sketch, set_bits
 from ..theory.symmetry import group_differences, group_fourier
-from .base import StructuredGate, Style
+from .base import StructuredGate
 from .dense import DenseGate, dense_qubits
 from .table import TablePhaseGate
 from .weight import WeightPhaseGate
@@ -38,7 +41,7 @@ def group_shift(shape: tuple[int, ...], element: int, *, control: bool = False) 
     """
     size = math.prod(shape)
     bits = (size - 1).bit_length()
-    sketch = Sketch(bits + control)
+    sketch = Sketch(bits + 1 if control else bits)
     if element == 0:
         return sketch
     if size.bit_count() == 1 and control:
@@ -62,46 +65,42 @@ class ShiftGate(StructuredGate):
     """|x⟩ → |x + amount mod 2ⁿ⟩."""
 
     def __init__(self, bits: int, amount: int) -> None:
+        self.amount = amount % 2**bits
         super().__init__("cyclic_shift", bits)
-        self.amount = amount
 
-    def constructions(self, style: Style, work: int) -> Iterator[Sketch]:
-        yield shift(self.data_qubits, style, self.amount)
-        if style.on_device and self.amount % 2**self.data_qubits:
-            yield self._by_carries()
+    def _inverse(self) -> "ShiftGate":
+        return ShiftGate(self.data_qubits, -self.amount)
 
-    def _by_carries(self) -> Sketch:
-        """7 CX a bit: carries go up in work qubits, and each is erased once it has been added."""
-        bits, amount = self.data_qubits, self.amount % 2**self.data_qubits
-        lowest = (amount & -amount).bit_length() - 1
-        up, down, carry = Sketch(bits), Sketch(bits), lowest
-        for bit in range(lowest + 1, bits):
-            step = Sketch(up.width)
-            if bit > lowest + 1:  # an AND with the carry, or an OR where the amount has a 1
-                negated = (bit - 1, carry) if amount >> bit - 1 & 1 else ()
-                step.x(*negated).toffoli(bit - 1, carry, carry := up.work()).x(*negated)
-                step.x(*[carry] * bool(negated))
-            up.extend(step)
-            down = Sketch(bits).cx(carry, bit).extend(step.inverse()).extend(down)
-        return up.extend(down).flip(amount)
+    @construction()
+    def _in_fourier_basis(self, model: CostModel, work: int) -> Iterator[Sketch]:
+        yield shift(self.data_qubits, model, self.amount)
+
+    @construction(Feature.GATES)
+    def _by_carries(self, model: CostModel, work: int) -> Iterator[Sketch]:
+        if self.amount:
+            yield shift_by_carries(self.data_qubits, self.amount)
 
 
 class TableFilterGate(StructuredGate):
     """The phase ``angles[j]`` on frequency j of a group whose factors are powers of two."""
 
     def __init__(self, shape: tuple[int, ...], angles: Reals) -> None:
+        self.shape, self.angles = shape, read_only(angles)
         super().__init__("table_filter", len(angles).bit_length() - 1)
-        self.shape, self.angles = shape, angles
 
-    def constructions(self, style: Style, work: int) -> Iterator[Sketch]:
+    def _inverse(self) -> "TableFilterGate":
+        return TableFilterGate(self.shape, -self.angles)
+
+    @construction()
+    def _in_fourier_basis(self, model: CostModel, work: int) -> Iterator[Sketch]:
         forward = Sketch(self.data_qubits)
         words = np.zeros(1, dtype=np.int64)
         wires: list[int] = []
         for qubits in _axes(self.shape):
             size = 2 ** len(qubits)
-            transform, places = fourier_basis(len(qubits), style)
+            transform, places = fourier_basis(len(qubits), model)
             forward.extend(transform, qubits)
-            words = np.add.outer(words * size, frequency_code(np.arange(size), style)).ravel()
+            words = np.add.outer(words * size, frequency_code(np.arange(size), model)).ravel()
             wires = [*(qubits[place] for place in places), *wires]
         table = np.empty(len(words))
         table[words] = self.angles

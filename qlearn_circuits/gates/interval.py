@@ -7,32 +7,45 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from ..synthesis.arithmetic import fewest_blocks, signs_by_subtraction
 from ..synthesis.comparator import comparators
+from ..synthesis.constructions import construction
+from ..synthesis.cost_models import CostModel, Feature
 from ..synthesis.diagonal import diagonal
-from ..synthesis.fourier import shift
-from ..synthesis.sketch import Sketch, turn
-from .base import DiagonalRule, Style
+from ..synthesis.sketch import Sketch
+from .base import DiagonalRule
 from .point import PointPhaseGate
 
-_Blocks = list[tuple[int, int]]
-"""Aligned blocks, each as its first point and the number of its free low bits."""
+_FOLDED_EDGES = 4
+"""Each further edge on one path doubles the tables that tap it."""
+_BLOCK_QUBITS = 12
+"""From this width on, comparators that have their work qubits beat aligned blocks."""
 
 
 class IntervalPhaseGate(DiagonalRule):
-    """|x⟩ → −|x⟩ where an odd number of ``edges`` are at most x: [a, b) has the edges a and b.
+    """|x⟩ → −|x⟩ where an odd number of ``edges`` are at most x.
 
-    With ``gray=True`` the register holds x in Gray code.
+    Args:
+        bits: The number of qubits.
+        edges: Where the sign changes. The interval [a, b) has the edges a and b.
+        gray: Whether the register holds x in Gray code.
+
+    Example:
+        >>> gate = IntervalPhaseGate(3, [2, 5])
+        >>> [x for x in range(8) if gate.angle_at(x)]
+        [2, 3, 4]
     """
 
     self_inverse = True
 
     def __init__(self, bits: int, edges: Iterable[int], *, gray: bool = False) -> None:
-        super().__init__("interval_phase", bits)
-        self.edges = sorted(e for e, count in Counter(edges).items() if count % 2 and e < 2**bits)
+        counts = Counter(edges)
+        self.edges = tuple(sorted(e for e in counts if counts[e] % 2 and e < 2**bits))
         self.gray = gray
+        super().__init__("interval_phase", bits)
 
     def angle_at(self, point: int) -> float:
-        return math.pi * self._negative(point)
+        return math.pi if self._negative(point) else 0.0
 
     def controlled(self) -> "IntervalPhaseGate":
         if self.gray:
@@ -40,25 +53,53 @@ class IntervalPhaseGate(DiagonalRule):
         size = 2**self.data_qubits
         return IntervalPhaseGate(self.data_qubits + 1, [size + edge for edge in self.edges])
 
-    def constructions(self, style: Style, work: int) -> Iterator[Sketch]:
-        bits = self.data_qubits
-        edges = [edge for edge in self.edges if edge]
-        if bits <= (7 if style.on_device else 11):
-            yield diagonal(np.array([self.angle_at(word) for word in range(2**bits)]), style)
-        if style.on_device and 0 < len(edges) <= 4:
-            yield from comparators(bits, edges, self._code, self._negative)
-        if style.on_device and len(edges) > 2:
-            # Outermost edges first: mirror images share their whole path in Gray code.
-            sketch = Sketch(bits, math.pi * (0 in self.edges))
+    @construction()
+    def _as_table(self, model: CostModel, work: int) -> Iterator[Sketch]:
+        if (bits := self.data_qubits) <= model.small_table_qubits:
+            yield diagonal(np.array([self.angle_at(word) for word in range(2**bits)]), model)
+
+    @construction(Feature.GATES)
+    def _by_comparators(self, model: CostModel, work: int) -> Iterator[Sketch]:
+        if 0 < len(edges := self._inner_edges()) <= _FOLDED_EDGES:
+            yield from comparators(self.data_qubits, edges, self._code, self._negative)
+
+    @construction(Feature.GATES)
+    def _in_groups(self, model: CostModel, work: int) -> Iterator[Sketch]:
+        """Outermost edges first: mirror images share their whole path in Gray code."""
+        bits, edges = self.data_qubits, self._inner_edges()
+        if len(edges) > 2:
+            sketch = Sketch(bits, math.pi if 0 in self.edges else 0.0)
             while edges:
                 count = 2 if len(edges) % 2 and len(edges) > 3 else 1
                 group, edges = {*edges[:count], edges[-1]}, edges[count:-1]
                 sketch.add(IntervalPhaseGate(bits, group, gray=self.gray), *range(bits))
             yield sketch
-        if not style.on_device or work < bits or bits < 12:
-            yield self._by_blocks()
-        if style.on_device and work < bits and not self.gray:
-            yield self._by_subtraction(style)
+
+    @construction()
+    def _by_blocks(self, model: CostModel, work: int) -> Iterator[Sketch]:
+        """One multi-controlled Z for each aligned block."""
+        bits = self.data_qubits
+        if model.offers(Feature.GATES) and work >= bits >= _BLOCK_QUBITS:
+            return
+        sketch, flipped = Sketch(bits), 0
+        for start, free in fewest_blocks(self.edges, 0, bits)[0]:
+            if free == bits:
+                sketch.phase += math.pi
+                continue
+            change = (flipped ^ ~self._code(start)) & (2**bits - 2**free)
+            sketch.flip(change)
+            sketch.add(PointPhaseGate(bits - free, 2 ** (bits - free) - 1), *range(free, bits))
+            flipped ^= change
+        yield sketch.flip(flipped)
+
+    @construction(Feature.GATES)
+    def _by_subtraction(self, model: CostModel, work: int) -> Iterator[Sketch]:
+        if work < self.data_qubits and not self.gray:
+            yield signs_by_subtraction(self.data_qubits, self.edges, model)
+
+    def _inner_edges(self) -> list[int]:
+        """An edge at 0 is only a global sign."""
+        return [edge for edge in self.edges if edge]
 
     def _code(self, x: int) -> int:
         return x ^ x >> 1 if self.gray else x
@@ -68,42 +109,3 @@ class IntervalPhaseGate(DiagonalRule):
         while self.gray and span < self.data_qubits:
             word, span = word ^ word >> span, 2 * span
         return bisect.bisect(self.edges, word) % 2 == 1
-
-    def _by_blocks(self) -> Sketch:
-        """One multi-controlled Z for each aligned block."""
-        bits = self.data_qubits
-        sketch, flipped = Sketch(bits), 0
-        for start, free in self._fewest_blocks(0, bits)[0]:
-            if free == bits:
-                sketch.phase += math.pi
-                continue
-            change = (flipped ^ ~self._code(start)) & 2**bits - 2**free
-            sketch.flip(change)
-            sketch.add(PointPhaseGate(bits - free, 2 ** (bits - free) - 1), *range(free, bits))
-            flipped ^= change
-        return sketch.flip(flipped)
-
-    def _fewest_blocks(self, start: int, free: int) -> tuple[_Blocks, _Blocks]:
-        """Blocks whose signs multiply to this block's pattern, and to its negative."""
-        passed = bisect.bisect(self.edges, start)
-        whole = [(start, free)]
-        if passed == bisect.bisect(self.edges, start + 2**free - 1):
-            return (whole, []) if passed % 2 else ([], whole)
-        low = self._fewest_blocks(start, free - 1)
-        high = self._fewest_blocks(start + 2 ** (free - 1), free - 1)
-        plain, negated = low[0] + high[0], low[1] + high[1]
-        return min(whole + negated, plain, key=len), min(whole + plain, negated, key=len)
-
-    def _by_subtraction(self, style: Style) -> Sketch:
-        """Without work qubits: (x − e mod N) − (x − e) is N where x < e, and 0 elsewhere."""
-        bits = self.data_qubits
-        sketch, moved = Sketch(bits), 0
-        for bit in range(bits):
-            sketch.p(turn(-len(self.edges) << bit, bits + 1), bit)
-        for edge in self.edges:
-            sketch.extend(shift(bits, style, moved - edge))
-            for bit in range(bits):
-                sketch.p(turn(1 << bit, bits + 1), bit)
-            sketch.phase += math.pi + turn(edge, bits + 1)
-            moved = edge
-        return sketch.extend(shift(bits, style, moved))

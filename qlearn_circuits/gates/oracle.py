@@ -1,11 +1,20 @@
 """One call to a teacher, as one box."""
 
-from qiskit.circuit import Gate
+import functools
 
+from qiskit.circuit import Gate, Instruction, Operation, QuantumCircuit
+from qiskit.transpiler.passes.synthesis.plugin import HighLevelSynthesisPluginManager
+
+from ..synthesis.cost_models import Definitions
+from ..synthesis.lowering import Lowering
 from ..synthesis.sketch import Sketch
-from .base import BoxGate, DiagonalRule, expected_bond
+from ..synthesis.standard import STANDARD, is_qiskits
+from .adoption import lowering_for
+from .base import BoxGate, DiagonalRule, StructuredGate, expected_bond
 
 KINDS = ("membership", "equivalence")
+
+_AERS_NAMES = ("mc", "diagonal", "unitary", "pauli", "multiplexer", "initialize", "kraus", "save_")
 
 
 class OracleGate(BoxGate):
@@ -15,13 +24,10 @@ class OracleGate(BoxGate):
     the register. Work qubits come last.
     """
 
-    self_inverse = True
-
     def __init__(self, kind: str, register: int, body: Sketch, *, bit: bool = False) -> None:
-        name = f"{kind}_bit" if bit else kind
-        super().__init__(name, body, register + bit, label=kind.capitalize())
         self.kind, self.register, self.bit = kind, register, bit
-        self.bond = expected_bond(op for op, _ in body.ops)
+        name, data_qubits = (f"{kind}_bit", register + 1) if bit else (kind, register)
+        super().__init__(name, body, data_qubits, kind.capitalize(), self_inverse=True)
 
     @classmethod
     def of_rule(cls, kind: str, rule: DiagonalRule) -> "OracleGate":
@@ -31,9 +37,9 @@ class OracleGate(BoxGate):
     @property
     def rule(self) -> DiagonalRule | None:
         """The gate that makes up this phase oracle, if it is one of the package's own."""
-        if self.bit or len(self.body.ops) != 1 or self.body.phase:
+        if self.bit or len(self._body.ops) != 1 or self._body.phase:
             return None
-        op, on = self.body.ops[0]
+        op, on = self._body.ops[0]
         whole = isinstance(op, DiagonalRule) and on == tuple(range(self.register))
         return op if whole else None
 
@@ -53,3 +59,36 @@ class OracleGate(BoxGate):
             controlled.add(whole.control(annotated=False), register, *others)
         body = Sketch(register + 1).h(register).around(controlled)
         return OracleGate(self.kind, register, body, bit=True)
+
+    def _expected_bond(self) -> float:
+        return expected_bond(op for op, _ in self._body.ops)
+
+    def _defined(self) -> QuantumCircuit:
+        """A user's gates keep their names, so that their calls can be found and counted."""
+        return _with_names(self._body, self.num_qubits, lowering_for(Definitions()))
+
+
+def _with_names(body: Sketch, width: int, lowering: Lowering) -> QuantumCircuit:
+    sketch = Sketch(width, body.phase)
+    for op, on in body.ops:
+        if _has_own_name(op):
+            named = Gate(op.name, op.num_qubits, [], label=op.label)
+            if op.definition is not None:
+                inner = Sketch.from_circuit(op.definition)
+                named.definition = _with_names(inner, op.num_qubits, lowering)
+            sketch.add(named, *on)
+        else:
+            sketch.extend(lowering.flatten(Sketch(body.width).add(op, *on), width - body.width))
+    return sketch.with_phase_in_gates().to_circuit()
+
+
+def _has_own_name(op: Operation) -> bool:
+    """Whether it is a user's gate whose name Qiskit and Aer will not take for one of theirs."""
+    if not isinstance(op, Instruction) or isinstance(op, StructuredGate) or is_qiskits(op):
+        return False
+    return op.name not in _qiskits_names() and not op.name.startswith(_AERS_NAMES)
+
+
+@functools.cache
+def _qiskits_names() -> set[str]:
+    return {*STANDARD, *HighLevelSynthesisPluginManager().op_names()}

@@ -5,39 +5,58 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..support.arrays import Reals
-from ..synthesis.diagonal import MAX_TABLE_QUBITS, diagonal
+from ..support.arrays import Reals, read_only
+from ..synthesis.constructions import construction
+from ..synthesis.cost_models import CostModel
+from ..synthesis.diagonal import diagonal
 from ..synthesis.sketch import TOLERANCE, Sketch, wrapped
-from .base import DiagonalRule, Style
+from .base import DiagonalRule
 from .interval import IntervalPhaseGate
+
+_MOST_EDGES = 4096
+"""Each edge is a gate of its own to lower, so more would take minutes."""
+_QUICK_QUBITS = 14
+"""A wider table takes seconds to build, which is wasted where a few edges are sure to win."""
 
 
 class TablePhaseGate(DiagonalRule):
-    """|x⟩ → exp(i·angles[x])|x⟩. States past the end of the table are left alone."""
+    """|x⟩ → exp(i·angles[x])|x⟩.
+
+    Args:
+        bits: The number of qubits.
+        angles: A phase for each basis state. States past its end are left alone.
+
+    Example:
+        >>> TablePhaseGate(2, [0.0, 0.5, 1.5]).angle_at(2)
+        1.5
+    """
 
     def __init__(self, bits: int, angles: Reals) -> None:
-        super().__init__("table_phase", bits)
-        self.angles = np.pad(np.asarray(angles, dtype=float), (0, 2**bits - len(angles)))
+        self.angles = read_only(np.pad(np.asarray(angles, dtype=float), (0, 2**bits - len(angles))))
         self.self_inverse = are_signs(self.angles)
         self.bond = 4 if bits <= 2 else math.inf
+        super().__init__("table_phase", bits)
 
     def angle_at(self, point: int) -> float:
-        return float(self.angles[point]) * (-1 if self.inverted else 1)
+        return float(self.angles[point])
 
     def controlled(self) -> "TablePhaseGate":
-        angles = -self.angles if self.inverted else self.angles
-        return TablePhaseGate(self.data_qubits + 1, np.pad(angles, (len(angles), 0)))
+        return TablePhaseGate(self.data_qubits + 1, np.pad(self.angles, (len(self.angles), 0)))
 
-    def constructions(self, style: Style, work: int) -> Iterator[Sketch]:
+    def _inverse(self) -> "TablePhaseGate":
+        return TablePhaseGate(self.data_qubits, -self.angles)
+
+    @construction()
+    def _by_edges_or_entries(self, model: CostModel, work: int) -> Iterator[Sketch]:
         bits = self.data_qubits
         if self.self_inverse and bits > 3:
             edges = np.flatnonzero(np.diff(np.cos(self.angles) < 0, prepend=False))
-            # An edge costs about 6n CX, against 2ⁿ for the whole table.
-            if 3 * bits * len(edges) <= 2**bits + 8 and len(edges) <= 4096:
+            # An edge costs about 6n CX, or half that in a pair, against 2ⁿ for the whole table.
+            if 3 * bits * len(edges) <= 2**bits + 8 and len(edges) <= _MOST_EDGES:
                 yield Sketch.of(IntervalPhaseGate(bits, edges.tolist()))
-                if bits > min(14, MAX_TABLE_QUBITS[style]) and bits**3 * len(edges) < 2**bits:
+                if bits > _QUICK_QUBITS and bits**3 * len(edges) < 2**bits:
                     return
-        yield diagonal(self.angles, style)
+        yield diagonal(self.angles, model)
 
 
 def are_signs(angles: Reals) -> bool:

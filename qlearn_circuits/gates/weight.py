@@ -4,31 +4,44 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..support.arrays import Ints, Reals
+from ..support.arrays import Ints, Reals, read_only
 from ..synthesis.adders import adder_tree
+from ..synthesis.constructions import construction
+from ..synthesis.cost_models import CostModel, Feature
 from ..synthesis.count import Count, shortest_count, threshold_count, whole_count
 from ..synthesis.counters import chained_counter, parity_phase
-from ..synthesis.diagonal import MAX_TABLE_QUBITS, diagonal
-from ..synthesis.line_counter import MAX_WALKING_BITS, walking_counter
+from ..synthesis.diagonal import diagonal
+from ..synthesis.line_counter import MAX_LINE_COUNTER_BITS, line_counter
 from ..synthesis.sketch import TOLERANCE, Sketch, wrapped
-from .base import DiagonalRule, Style
+from .base import DiagonalRule
 from .point import PointPhaseGate
-from .table import are_signs
+from .table import TablePhaseGate, are_signs
 
-_ROUTED_WALKING_BITS = 4
-"""On a device, the dense matrix that reads a wider walking counter costs more than routing."""
+_ROUTED_COUNTER_BITS = 4
+"""On a device, the dense matrix that reads a wider line counter costs more than routing."""
+_TINY_QUBITS = 4
+"""Up to this width a table can beat even a parity or a reflection."""
 _PLAIN_BITS = 6
 """Up to this size the gate is defined by a plain diagonal, and has no work qubits."""
+_ADDER_BITS = 9
+"""Below this size the chained counter always takes fewer gates than adders."""
 
 
 class WeightPhaseGate(DiagonalRule):
     """|x⟩ → exp(i·angles[distance(x, centre)])|x⟩, on len(angles) − 1 qubits.
 
-    With ``control=True`` one more qubit follows those, and the phase applies where it is 1.
+    Args:
+        angles: A phase for each Hamming distance from 0 up.
+        centre: The bit string from which distances are taken.
+        control: Whether one more qubit follows those, and must be 1 for the phase to apply.
+
+    Example:
+        >>> WeightPhaseGate([0.0, 0.1, 0.2, 0.3], centre=0b100).angle_at(0b111)
+        0.2
     """
 
     def __init__(self, angles: Reals, centre: int = 0, *, control: bool = False) -> None:
-        self.angles = np.asarray(angles, dtype=float)
+        self.angles = read_only(np.asarray(angles, dtype=float))
         self.centre = centre
         self.inputs = len(angles) - 1
         self.control_qubit = self.inputs if control else None
@@ -37,59 +50,86 @@ class WeightPhaseGate(DiagonalRule):
         self.threshold = int(edges[0]) if self.self_inverse and len(edges) == 1 else None
         self.count = self._count()
         self.bond = self.inputs // 2 + 2
-        plain = self.inputs <= _PLAIN_BITS or self._is_parity or self._is_point
-        super().__init__("weight_phase", self.inputs + control, 0 if plain else self.count.bits)
+        work = self.count.bits if self._needs_counter and self.inputs > _PLAIN_BITS else 0
+        super().__init__("weight_phase", self.inputs + 1 if control else self.inputs, work)
 
     def angle_at(self, point: int) -> float:
         if self.control_qubit is not None and not point >> self.inputs:
             return 0.0
-        angle = self.angles[(point % 2**self.inputs ^ self.centre).bit_count()]
-        return float(-angle if self.inverted else angle)
+        return float(self.angles[(point % 2**self.inputs ^ self.centre).bit_count()])
 
     def controlled(self) -> "WeightPhaseGate":
-        angles = -self.angles if self.inverted else self.angles
-        return WeightPhaseGate(angles, self.centre, control=True)
+        return WeightPhaseGate(self.angles, self.centre, control=True)
 
-    def constructions(self, style: Style, work: int) -> Iterator[Sketch]:
-        flips = Sketch(self.data_qubits).flip(self.centre)
-        for sketch in self._centred(style, work):
-            yield flips.around(sketch)
-        small = {Style.STATEVECTOR: MAX_TABLE_QUBITS[style], Style.LINE: 1}.get(style, 7)
-        needed = work < self.count.bits and self.data_qubits <= MAX_TABLE_QUBITS[style]
-        cheap = self._is_parity or self._is_point
-        if self.data_qubits <= 4 or (not cheap and (self.data_qubits <= small or needed)):
-            table = self.angles[np.bitwise_count(np.arange(2**self.inputs) ^ self.centre)]
-            yield diagonal(np.pad(table, (2**self.data_qubits - len(table), 0)), style)
+    def _inverse(self) -> "WeightPhaseGate":
+        return WeightPhaseGate(-self.angles, self.centre, control=self.control_qubit is not None)
 
-    @property
-    def _is_parity(self) -> bool:
-        return self.count.bits <= 1 and self.control_qubit is None
-
-    @property
-    def _is_point(self) -> bool:
-        return self.threshold in (1, self.inputs)
-
-    def _centred(self, style: Style, work: int) -> Iterator[Sketch]:
+    @construction()
+    def _without_counter(self, model: CostModel, work: int) -> Iterator[Sketch]:
+        """A threshold at either end singles out one point, and a count of one bit is a parity."""
         inputs, control = self.inputs, self.control_qubit
-        if self._is_point:
+        if self.threshold in (1, inputs):
             point = PointPhaseGate(inputs, 0 if self.threshold == 1 else 2**inputs - 1)
             rest = self.angles[-1 if self.threshold == 1 else 0]
             if control is None:
-                yield Sketch(inputs, rest).extend(Sketch.of(point))
+                yield self._centred(Sketch(inputs, rest).extend(Sketch.of(point)))
             else:
-                yield Sketch.of(point.controlled()).p(rest, control)
-        elif self._is_parity:
-            yield parity_phase(inputs, self.count)
-        elif style is Style.LINE and self.count.bits <= MAX_WALKING_BITS:
-            yield walking_counter(inputs, self.count, control)
-        elif inputs > 1:
-            yield chained_counter(inputs, self.count, control)
-            if style is Style.ROUTED and self.count.bits <= _ROUTED_WALKING_BITS:
-                yield walking_counter(inputs, self.count, control)
-            if style.on_device and inputs > 8 and work > inputs // 2:
-                offset = None if self.threshold is None else self.count.offset
-                for leave in (1,) if offset is None else (2, 4):
-                    yield adder_tree(inputs, self._angles_at, control, offset=offset, leave=leave)
+                yield self._centred(Sketch.of(point.controlled()).p(rest, control))
+        elif not self._needs_counter:
+            yield self._centred(parity_phase(inputs, self.count, self._phases_on))
+
+    @construction(Feature.MATRICES | Feature.LINE, decisive=True)
+    def _by_simulated_line_counter(self, model: CostModel, work: int) -> Iterator[Sketch]:
+        """Other counters entangle distant qubits, and a table entangles them all."""
+        fits = self.count.bits <= min(work, MAX_LINE_COUNTER_BITS)
+        if self._needs_counter and fits and self.data_qubits > _TINY_QUBITS:
+            yield self._centred(line_counter(self.inputs, self.count, self.control_qubit))
+
+    @construction()
+    def _by_chained_counter(self, model: CostModel, work: int) -> Iterator[Sketch]:
+        if self._needs_counter and self.inputs > 1:
+            counter = chained_counter(self.inputs, self.data_qubits, self.count, self._phases_on)
+            yield self._centred(counter)
+
+    @construction(Feature.GATES | Feature.LINE)
+    def _by_line_counter(self, model: CostModel, work: int) -> Iterator[Sketch]:
+        if self._needs_counter and self.inputs > 1 and self.count.bits <= _ROUTED_COUNTER_BITS:
+            yield self._centred(line_counter(self.inputs, self.count, self.control_qubit))
+
+    @construction(Feature.GATES)
+    def _by_adders(self, model: CostModel, work: int) -> Iterator[Sketch]:
+        if self._needs_counter and self.inputs >= _ADDER_BITS and work > self.inputs // 2:
+            offset = None if self.threshold is None else self.count.offset
+            tree = (self.inputs, self.data_qubits, self._angles_at, self._phases_on)
+            for leave in (1,) if offset is None else (2, 4):
+                yield self._centred(adder_tree(*tree, offset=offset, leave=leave))
+
+    @construction()
+    def _as_table(self, model: CostModel, work: int) -> Iterator[Sketch]:
+        if not self._needs_counter:
+            widest = _TINY_QUBITS
+        elif model.offers(Feature.MATRICES) or work < self.count.bits:
+            widest = model.table_qubits
+        else:
+            widest = model.small_table_qubits
+        if self.data_qubits <= widest:
+            table = self.angles[np.bitwise_count(np.arange(2**self.inputs) ^ self.centre)]
+            yield diagonal(np.pad(table, (2**self.data_qubits - len(table), 0)), model)
+
+    @property
+    def _needs_counter(self) -> bool:
+        parity = self.count.bits <= 1 and self.control_qubit is None
+        return not parity and self.threshold not in (1, self.inputs)
+
+    def _centred(self, by_weight: Sketch) -> Sketch:
+        """From a phase by Hamming weight to the same by distance from the centre."""
+        return Sketch(self.data_qubits).flip(self.centre).around(by_weight)
+
+    def _phases_on(self, wires: list[int], table: Reals) -> Sketch:
+        gate = TablePhaseGate(len(wires), table)
+        if self.control_qubit is None:
+            return Sketch(0).extend(Sketch.of(gate), wires)
+        return Sketch(0).extend(Sketch.of(gate.controlled()), [*wires, self.control_qubit])
 
     def _angles_at(self, weights: Ints) -> Reals:
         return self.angles[np.clip(weights, 0, self.inputs)]

@@ -10,11 +10,14 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from ..concepts.base import MAX_DISTRIBUTION_SIZE, ConceptClass
+from ..concepts.base import ConceptClass
+from ..concepts.rule import MAX_DISTRIBUTION_SIZE
+from ..concepts.tasks import Task
 from ..support.arrays import Reals
 from ..support.checks import within_limit
 from ..support.display import Summarised
 from .program import Program
+from .readout import Readout
 
 if TYPE_CHECKING:
     from qiskit import QuantumCircuit
@@ -22,6 +25,10 @@ if TYPE_CHECKING:
     from ..teachers.teacher import Oracles, Teacher
 
 _CHECKED_OUTCOMES = 2**20
+"""Looking for ties in a longer distribution would take longer than the run."""
+_ROUNDING = 1e-14
+_TIE = 1e-6
+"""Chances this close would take far more shots to tell apart than anyone may run."""
 
 Sample = Callable[[int], Counter[int]]
 """Runs a plan's circuit for a number of shots, and counts the outcomes."""
@@ -38,16 +45,26 @@ class Runs:
     counts: Counter[int] = field(default_factory=Counter)
     membership_queries: int = 0
     equivalence_queries: int = 0
+    clean: Counter[int] | None = None
+    """The counts of just the runs that left their work qubits in |0⟩, if those were measured."""
 
 
 class Plan(Summarised, ABC):
     """How one method learns one class: its queries, its success and its circuit.
 
-    A new method is a subclass. Its constructor takes the class and keyword options, and sets
-    the query counts and ``successes``.
+    Get one from :func:`plan`. A new method is a subclass, whose constructor takes the class and
+    keyword options, and sets the query counts and ``successes``.
+
+    Args:
+        concepts: The class. A method that sets ``takes_tasks`` is given the :class:`Task`.
+
+    Example:
+        >>> plan = ql.plan(ql.Majority(8))
+        >>> plan.membership_queries, plan.equivalence_queries, round(plan.success_probability, 3)
+        (3, 1, 0.731)
     """
 
-    method: ClassVar[str]
+    method: str
     membership_queries: int
     """Per run."""
     equivalence_queries: int = 0
@@ -56,24 +73,34 @@ class Plan(Summarised, ABC):
     iterations: int | None = None
     separates_complements = False
     """Whether a membership query in bit form tells a concept from its negation."""
+    adaptive = False
+    """Whether later queries depend on earlier answers, so that there is no one circuit."""
+    takes_tasks: ClassVar[bool] = False
+    """Whether it aims at a task's answer and prior. Other methods learn the concept."""
 
-    def __init__(self, concepts: ConceptClass) -> None:
-        self.concepts = concepts
+    def __init__(self, concepts: ConceptClass | Task) -> None:
+        self.task = concepts if isinstance(concepts, Task) else Task(concepts)
+        self.concepts = self.task.concepts
+
+    @property
+    def readout(self) -> Readout:
+        """How a measured word becomes an answer."""
+        return Readout.of_answer(self.task) if self.takes_tasks else Readout.of_concept(self.task)
 
     @property
     def amplitude(self) -> float:
         """s: the one-query amplitude, smallest over targets."""
-        return float(self.concepts.amplitudes.min())
+        return float(self.concepts.geometry.amplitudes.min())
 
     @property
     def success_probability(self) -> float:
-        """The chance that one noiseless run is right, smallest over targets."""
-        return float(self.successes.min())
+        """The chance that one noiseless run is right: the smallest, or the prior's average."""
+        return self.task.score(self.successes)
 
     @property
     def average_success(self) -> float:
-        """The same for a uniformly random target."""
-        return float(self.successes.mean())
+        """The same for a target drawn from the prior, or else uniformly."""
+        return float(self.successes.mean()) if self.task.prior is None else self.success_probability
 
     @property
     def queries(self) -> int:
@@ -85,42 +112,54 @@ class Plan(Summarised, ABC):
         return float(self.successes[self.concepts.label(target) % len(self.successes)])
 
     def distribution(self, target: int | str) -> Reals:
-        """The exact probability of each label as the outcome of a noiseless run."""
-        target = self.concepts.label(target)
+        """The exact probability of each label in a noiseless run, or of each of ``task.values``."""
+        target, task = self.concepts.label(target), self.task
+        way_out = "use success_for(target) instead"
         within_limit(
-            "outcomes in a distribution",
-            self.concepts.size,
-            MAX_DISTRIBUTION_SIZE,
-            "use success_for(target) instead",
+            "outcomes in a distribution", self.concepts.size, MAX_DISTRIBUTION_SIZE, way_out
         )
-        if self.success_for(target) > 1 - 1e-14:
-            return np.eye(1, self.concepts.size, target)[0]
-        return self._distribution(target)[: self.concepts.size]
+        outcomes = self.concepts.size if task.names_concept else len(task.values)
+        if self.success_for(target) > 1 - _ROUNDING:
+            return np.eye(1, outcomes, self._place(target))[0]
+        return self._distribution(target)[:outcomes]
 
     def _distribution(self, target: int) -> Reals:
         """Needed by plans that can fail."""
         raise NotImplementedError
 
-    def confuses(self, label: int) -> bool:
-        """Whether ``label`` can lead the counts, however many, when another is the target."""
-        concepts = self.concepts
-        if self.success_probability > 0.5 + 1e-9 or label >= concepts.size:
+    def _place(self, target: int) -> int:
+        """Where the right answer stands in a distribution."""
+        return target if self.task.names_concept else int(self.task.codes[target])
+
+    def confuses(self, answer: int) -> bool:
+        """Whether ``answer`` can lead the counts, however many, when another is the right one."""
+        concepts, task = self.concepts, self.task
+        if self.successes.min() > 0.5 + _TIE:
             return False
-        if concepts.symmetric and concepts.size > _CHECKED_OUTCOMES:
-            return concepts.complement is not None and not self.separates_complements
-        if concepts.symmetric:  # all targets are alike
-            chances = self.distribution(0)
-            return bool(chances[1:].max() > chances[0] * (1 - 1e-6))
-        others = (self.distribution(other) for other in range(concepts.size) if other != label)
-        return any(chances[label] > chances.max() * (1 - 1e-6) for chances in others)
+        if task.names_concept and concepts.symmetric and len(self.successes) == 1:
+            if concepts.size > _CHECKED_OUTCOMES:
+                return concepts.geometry.complement is not None and not self.separates_complements
+            chances = self.distribution(0)  # all targets are alike
+            return bool(chances[1:].max() > chances[0] * (1 - _TIE))
+        if concepts.size > _CHECKED_OUTCOMES:  # too many targets to rule it out
+            return True
+        place = answer if task.names_concept else task.values.index(answer)
+        rivals = (a for a in range(concepts.size) if self._place(a) != place)
+        # A target that the prior excludes cannot mislead.
+        possible = (self.distribution(a) for a in rivals if task.prior is None or task.prior[a])
+        return any(chances[place] > chances.max() * (1 - _TIE) for chances in possible)
 
     def circuit(self, teacher: Teacher, *, barriers: bool = False) -> QuantumCircuit:
         """The measured circuit, with one box for each oracle call and transform.
 
         ``barriers=True`` puts a barrier on each side of every oracle call.
         """
-        program = self.program(self.oracles(teacher))
-        assert program is not None
+        program = None if self.adaptive else self.program(self.oracles(teacher))
+        if program is None:
+            raise ValueError(
+                f"the method {self.method!r} chooses later queries from earlier answers, so it has "
+                "no single circuit; run it with learn, or use the method 'amplified'"
+            )
         return program.circuit(barriers=barriers)
 
     def oracles(self, teacher: Teacher) -> Oracles:
@@ -130,8 +169,11 @@ class Plan(Summarised, ABC):
                 f"teacher must be a Teacher, such as concepts.teacher(target), not {teacher!r:.60}"
             )
         oracles = teacher.for_register(self.concepts.qubits)
-        others = ["impatient", *["patient"] * self.concepts.symmetric]
-        others += ["membership-only"] * (self.concepts.witness is not None)
+        others = ["impatient", "optimal"]
+        if self.concepts.symmetric:
+            others.append("patient")
+        if self.concepts.geometry.witness is not None:
+            others.append("membership-only")
         for kind, calls, methods in (
             ("membership", self.membership_queries, ["equivalence-only"]),
             ("equivalence", self.equivalence_queries, others),
@@ -155,7 +197,7 @@ class Plan(Summarised, ABC):
 
     def summary(self) -> dict[str, Any]:
         facts: dict[str, Any] = {
-            "concepts": repr(self.concepts),
+            "concepts": repr(self.task),
             "method": self.method,
             "qubits": self.concepts.qubits,
             "amplitude": self._reported_amplitude(),
@@ -179,13 +221,7 @@ class Plan(Summarised, ABC):
 class AdaptivePlan(Plan):
     """A learner whose later queries depend on earlier answers, so that it has no one circuit."""
 
-    separates_complements = True
-
-    def circuit(self, teacher: Teacher, *, barriers: bool = False) -> QuantumCircuit:
-        raise ValueError(
-            f"the method {self.method!r} chooses later queries from earlier answers, so it has "
-            "no single circuit; run it with learn, or use the method 'amplified'"
-        )
+    adaptive = separates_complements = True
 
     @abstractmethod
     def run(self, oracles: Oracles, sample: Sample, shots: int) -> Runs: ...

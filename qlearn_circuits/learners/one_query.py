@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from .. import gates
-from ..concepts.base import ConceptClass, Twist
-from ..support.arrays import Numbers, Reals
+from ..concepts.base import ConceptClass
+from ..concepts.geometry.base import Twist
+from ..support.arrays import Reals
 from ..support.checks import LimitError
 from ..theory.amplification import amplified_distribution
 from ..theory.measurement import Measurement, fairest_measurement
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from ..teachers.teacher import Oracles
 
 _SMALLEST_AMPLITUDE = 1e-150
+"""Its square, the success of one query, is near the smallest float."""
 
 
 class OneQueryPlan(Plan):
@@ -33,7 +34,7 @@ class OneQueryPlan(Plan):
     def amplitudes(self) -> Reals:
         """Each target's amplitude after W; a single entry where they are all the same."""
         if self.measurement is None:
-            return self.concepts.amplitudes
+            return self.concepts.geometry.amplitudes
         return np.minimum(self.measurement.amplitudes, 1.0)
 
     @property
@@ -59,26 +60,19 @@ class OneQueryPlan(Plan):
         return amplify(self.concepts.qubits, self.start(oracles), mark, self.iterations)
 
     def _distribution(self, target: int) -> Reals:
-        concepts = self.concepts
-        if concepts.symmetric and self.measurement is None:
-            column = concepts.symmetry.learning_column(target)
+        if self.measurement is None:
+            column = self.concepts.geometry.learning_column(target)
         else:
-            column = self._columns[:, target]
+            signs = 1 - 2.0 * self.concepts.row(target)
+            column = self.measurement.transform[:, : len(signs)] @ signs
         return amplified_distribution(column, target, self.success_for(target))
-
-    @cached_property
-    def _columns(self) -> Numbers:
-        """B = S·A, for a transform that is a matrix."""
-        states = self.concepts.query_matrix()
-        transform = (self.measurement or self.concepts.measurement).transform
-        return transform[:, : len(states)] @ states
 
 
 def amplifiable(concepts: ConceptClass) -> Measurement | None:
     """The transform to amplify, where the best one on average would neglect some target."""
-    if len(concepts.amplitudes) > 1:
+    if len(concepts.geometry.amplitudes) > 1:
         return fairest_measurement(concepts.query_matrix())
-    if concepts.amplitudes[0] < _SMALLEST_AMPLITUDE:
+    if concepts.geometry.amplitudes[0] < _SMALLEST_AMPLITUDE:
         raise LimitError(
             f"the one-query amplitude of {concepts!r} is below {_SMALLEST_AMPLITUDE}, too small "
             "for floats to plan with; use a smaller class"

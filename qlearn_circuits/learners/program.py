@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 from .. import gates
@@ -24,6 +24,10 @@ class Step(NamedTuple):
     part: str
     gate: gates.StructuredGate
     qubits: tuple[int, ...]
+
+    def on(self, *qubits: int) -> Step:
+        """The same step on other qubits."""
+        return self._replace(qubits=qubits)
 
 
 def box(part: str, label: str, sketch: gates.Sketch, name: str | None = None) -> Step:
@@ -46,9 +50,8 @@ def prepare(qubits: int, size: int) -> Step:
 def reflect(qubits: int, angle: float = math.pi) -> Step:
     """U₀: a sign, or another phase, on |0⟩."""
     sketch = gates.Sketch.of(gates.PointPhaseGate(qubits, 0, angle))
-    step = box("reflection", "U0", sketch)
-    step.gate.self_inverse = angle == math.pi
-    return step
+    gate = gates.BoxGate("reflection", sketch, label="U0", self_inverse=angle == math.pi)
+    return Step("reflection", gate, tuple(range(qubits)))
 
 
 def undo(steps: Sequence[Step]) -> list[Step]:
@@ -74,10 +77,18 @@ def check_iterations(iterations: int) -> None:
 
 @dataclass(frozen=True)
 class Program:
-    """Blocks of steps, each with its number of repeats. The first qubits are the register."""
+    """Blocks of steps, each with its number of repeats, on named registers.
+
+    The query register comes first, and then the learner's ``own`` registers in their order.
+    A step that reaches past those uses a response qubit. Work qubits follow them all.
+    """
 
     register: int
     blocks: Sequence[tuple[Sequence[Step], int]]
+    own: Mapping[str, int] = field(default_factory=dict)
+    """Further registers by name and width, such as a control qubit or a workspace."""
+    measured: int | None = None
+    """How many of the first qubits the readout takes. By default the query register."""
 
     @property
     def steps(self) -> Iterable[Step]:
@@ -85,12 +96,24 @@ class Program:
         return (step for steps, repeats in self.blocks if repeats for step in steps)
 
     @property
+    def registers(self) -> dict[str, int]:
+        """Every register but that of the work qubits, with its width."""
+        named = {"query": self.register, **self.own}
+        reach = max((max(step.qubits) + 1 for step in self.steps), default=0)
+        named.setdefault("response", reach - sum(named.values()))
+        return {name: width for name, width in named.items() if width > 0}
+
+    @property
     def width(self) -> int:
-        """The register and any response qubit, without work qubits."""
-        return max(self.register, *(len(step.qubits) for step in self.steps))
+        """The qubits of all those registers."""
+        return sum(self.registers.values())
+
+    @property
+    def readout_bits(self) -> int:
+        return self.register if self.measured is None else self.measured
 
     def circuit(self, *, barriers: bool = False) -> QuantumCircuit:
-        """Unroll into a circuit that measures the register."""
+        """Unroll into a measured circuit."""
         from qiskit.circuit import (  # planning alone does not load Qiskit
             AncillaRegister,
             ClassicalRegister,
@@ -99,25 +122,21 @@ class Program:
         )
 
         check_iterations(max(repeats for _, repeats in self.blocks))
-        width = self.width
-        work = max(step.gate.num_qubits - len(step.qubits) for step in self.steps)
-        registers = [
-            QuantumRegister(self.register, "query"),
-            QuantumRegister(width - self.register, "response"),
-            AncillaRegister(work, "work"),
-            ClassicalRegister(self.register, "meas"),
-        ]
-        circuit = QuantumCircuit(*(register for register in registers if register.size))
+        registers = [QuantumRegister(size, name) for name, size in self.registers.items()]
+        circuit = QuantumCircuit(*registers, ClassicalRegister(self.readout_bits, "meas"))
+        if work := max((step.gate.num_qubits - len(step.qubits) for step in self.steps), default=0):
+            circuit.add_register(AncillaRegister(work, "work"))
+        pool = range(self.width, circuit.num_qubits)
         for steps, repeats in self.blocks:
             block = circuit.copy_empty_like()
             for _, gate, qubits in steps if repeats else ():
                 fenced = barriers and isinstance(gate, gates.OracleGate)
                 if fenced:
                     block.barrier()
-                block.append(gate, [*qubits, *range(width, width + work)][: gate.num_qubits])
+                block.append(gate, [*qubits, *pool][: gate.num_qubits])
                 if fenced:
                     block.barrier()
             for item in list(block.data) * repeats:
                 circuit._append(item)
-        circuit.measure(registers[0], registers[-1])
+        circuit.measure(range(self.readout_bits), circuit.clbits)
         return circuit

@@ -3,7 +3,9 @@
 import inspect
 from typing import Any
 
-from ..concepts.base import ConceptClass, check_class
+from ..concepts.base import ConceptClass
+from ..concepts.tasks import Task, as_task
+from .answering import Answering
 from .base import Plan
 from .methods.amplified import Amplified
 from .methods.bisect import Bisect
@@ -41,18 +43,26 @@ def options_of(method: str) -> list[str]:
 
 
 def plan(
-    concepts: ConceptClass, method: str = "amplified", *, seed: int | None = None, **options: Any
+    concepts: ConceptClass | Task,
+    method: str = "amplified",
+    *,
+    seed: int | None = None,
+    **options: Any,
 ) -> Plan:
     """Plan how to learn any concept of a class. The plan never sees the secret.
 
     Args:
-        concepts: The class.
-        method: The learner: a key of ``METHODS``.
-        seed: For methods that search at random. The default is a fixed one.
+        concepts: The class, or a :class:`Task` on it.
+        method: The learner, such as ``"impatient"``, ``"amplified"``, ``"exact"`` or ``"optimal"``.
+        seed: For methods that search at random. By default 0.
         options: The method's own, such as ``iterations=``, ``success=`` or ``queries=``.
             None stands for the default.
+
+    Example:
+        >>> ql.plan(ql.Battleship(64, 3), "exact").membership_queries
+        5
     """
-    check_class(concepts)
+    task = as_task(concepts)
     taken = options_of(method)
     options = {name: value for name, value in options.items() if value is not None}
     for name in options:
@@ -62,4 +72,8 @@ def plan(
             raise TypeError(f"the method {method!r} takes no option {name!r}; {way_out}")
     if seed is not None and "seed" in taken:
         options["seed"] = seed
-    return METHODS[method](concepts, **options)
+    learner = METHODS[method]
+    if learner.takes_tasks:
+        return learner(task, **options)
+    planned = learner(task.concepts, **options)
+    return planned if task.names_concept and task.prior is None else Answering(task, planned)

@@ -5,22 +5,21 @@ import statistics
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from qiskit import QuantumCircuit
-from qiskit.providers import BackendV2
 from qiskit.transpiler import Target
 
 from ..compiling.calibration import Budget, Calibration, expected_errors
 from ..compiling.costs import cost, typical_target
-from ..compiling.expansion import work_cap
-from ..concepts.base import ConceptClass, check_class
-from ..learners.base import AdaptivePlan, Plan, check_plan
+from ..compiling.devices import fit
+from ..compiling.options import CompileOptions
+from ..concepts.base import ConceptClass
+from ..learners.base import Plan
 from ..learners.methods.amplified import Amplified
 from ..learners.methods.classical import classical_ceiling
 from ..learners.methods.impatient import Impatient
-from ..running.compiling import compile_for
-from ..support.checks import LimitError, brief, integer
+from ..support.checks import LimitError, brief
 from ..support.display import Summarised
 from ..support.progress import report
 from ..teachers.teacher import Teacher
@@ -30,8 +29,16 @@ from .smaller_classes import smaller_classes
 _HOPELESS = 12.0
 """With this many errors before routing, a long circuit is not routed to learn how many more."""
 _ALWAYS_ROUTED = 2000
+"""So few two-qubit gates are routed in about a second, hopeless or not."""
 _MARGIN = 4
 """A plan that is recommended should still work with this fraction of the shots."""
+
+
+class Device(NamedTuple):
+    """What a prediction needs of a backend."""
+
+    name: str
+    target: Target
 
 
 class Prediction(Summarised):
@@ -52,16 +59,12 @@ class Prediction(Summarised):
         self,
         plan: Plan,
         teacher: Teacher | None,
-        backend: BackendV2 | Target,
+        device: Device,
         shots: int,
-        seed: int | None,
-        barriers: bool = False,
-        max_work_qubits: int | None = None,
+        options: CompileOptions,
     ) -> None:
         concepts = plan.concepts
-        self.plan, self.shots, self._seed, self._barriers = plan, shots, seed, barriers
-        self._device, self._max_work_qubits = backend, max_work_qubits
-        self._target = _target_of(backend)
+        self.plan, self.shots, self._device, self._options = plan, shots, device, options
         self._teacher = teacher or concepts.teacher(typical_target(concepts))
         program = plan.program(plan.oracles(self._teacher))
         if program is None:
@@ -70,10 +73,10 @@ class Prediction(Summarised):
                 "changes nothing; run it with learn, or use the method 'amplified'"
             )
         self._program = program
-        self.concepts, self.method, self.iterations = repr(concepts), plan.method, plan.iterations
-        self.backend: str = getattr(backend, "name", "the device")
+        self.concepts, self.method, self.iterations = repr(plan.task), plan.method, plan.iterations
+        self.backend: str = device.name
 
-        calibration = Calibration(self._target)
+        calibration = Calibration(self._device.target)
         budget = self._unrouted_budget(calibration)
         self.routed = budget.two_qubit_gates <= _ALWAYS_ROUTED or budget.errors < _HOPELESS
         if self.routed:
@@ -82,8 +85,10 @@ class Prediction(Summarised):
         self.duration = budget.duration or None
         self.expected_errors = {k: getattr(budget, k) for k in ("gates", "idling", "readout")}
         self.success_probability = plan.success_probability
-        self.estimated_success = noisy_success(plan.success_probability, budget, program.register)
-        needed = shots_to_stand_out(self.estimated_success, program.register)
+        self.estimated_success = noisy_success(
+            plan.success_probability, budget.errors, program.readout_bits
+        )
+        needed = shots_to_stand_out(self.estimated_success, program.readout_bits)
         self.shots_needed = needed if self.routed else None
         self.membership_queries = plan.membership_queries
         self.equivalence_queries = plan.equivalence_queries
@@ -91,7 +96,7 @@ class Prediction(Summarised):
             concepts, plan.membership_queries, plan.equivalence_queries
         )
         self.note = concepts.note
-        if isinstance(plan, AdaptivePlan):
+        if plan.adaptive:
             self.note = (
                 "the figures are for one run of the quantum stage; the classical queries that "
                 "follow it are taken to be right, and may repair some of its errors"
@@ -100,18 +105,18 @@ class Prediction(Summarised):
     @cached_property
     def circuit(self) -> QuantumCircuit:
         """The circuit as compiled for the device."""
-        circuit = self._program.circuit(barriers=self._barriers)
-        return compile_for(circuit, self._target, self._seed, max_work_qubits=self._max_work_qubits)
+        circuit = self._program.circuit(barriers=self._options.barriers)
+        return fit(circuit, self._device.target, self._options)
 
     def _unrouted_budget(self, calibration: Calibration) -> Budget:
         """With no routing, and every gate on a typical coupler."""
-        width, room = self._program.width, self._target.num_qubits or math.inf
+        width, room = self._program.width, self._device.target.num_qubits or math.inf
         if width > room:
             raise LimitError(
                 f"{self.concepts} needs at least {width} qubits and {self.backend} has {room}; "
                 "use a smaller class or a larger device"
             )
-        work = int(min(work_cap(self._max_work_qubits), room - width))
+        work = int(min(self._options.work_cap, room - width))
         counted = cost(self.plan, self._teacher, max_work_qubits=work)
         pairs = [key for key in calibration.errors if len(key[1]) == 2]
         error = statistics.median([calibration.errors[key] for key in pairs] or [0.0])
@@ -134,7 +139,7 @@ class Prediction(Summarised):
         more = f", and it needs about {brief(self.shots_needed)} shots" if self.shots_needed else ""
         if other := self.alternative:
             way_out = f"{other._name()} would work (about {other.estimated_success:.2g})"
-        elif shots_to_stand_out(self.success_probability, self._program.register):
+        elif shots_to_stand_out(self.success_probability, self._program.readout_bits):
             way_out = "use more shots, a smaller class or another device"
         else:
             way_out = "it does no better without noise, so use the method 'exact'"
@@ -166,20 +171,22 @@ class Prediction(Summarised):
         if self.plan.queries > 1:
             with suppress(ValueError):
                 yield Impatient(self.plan.concepts)
-                best = plan_for(self.plan.concepts, self._device, seed=self._seed)
+                best = best_plan(self.plan.concepts, self._device, None, self._options.seed)
                 if 1 < best.queries < self.plan.queries:
                     yield best
 
     def _other(self, plan: Plan, teacher: Teacher | None = None) -> "Prediction":
-        compiling = (self._barriers, self._max_work_qubits) if teacher else (False, None)
-        return Prediction(plan, teacher, self._device, self.shots, self._seed, *compiling)
+        options = self._options if teacher else CompileOptions(self._options.seed)
+        return Prediction(plan, teacher, self._device, self.shots, options)
 
     @property
     def _bounds(self) -> tuple[str, str]:
         return ("", "") if self.routed else ("at least ", "at most ")
 
     def _name(self) -> str:
-        count = f" and iterations={brief(self.iterations or 0)}" * (self.method == "amplified")
+        count = (
+            f" and iterations={brief(self.iterations or 0)}" if self.method == "amplified" else ""
+        )
         return f"{self.concepts} with the method {self.method!r}{count}"
 
     def summary(self) -> dict[str, Any]:
@@ -212,45 +219,8 @@ class Prediction(Summarised):
         ]
 
 
-def predict(
-    plan: Plan,
-    teacher: Teacher | None,
-    backend: BackendV2 | Target,
-    *,
-    shots: int = 1024,
-    seed: int | None = None,
-    barriers: bool = False,
-    max_work_qubits: int | None = None,
-) -> Prediction:
-    """Estimate what ``learn`` would give on a device, from its calibration alone.
-
-    Args:
-        plan: From :func:`plan` or :func:`plan_for`.
-        teacher: Its oracles are compiled. None stands for the target ⌊0.6180339887·size⌋.
-        backend: A device, a device model or a ``Target``. Nothing is sent to it.
-        shots: The number of runs that the verdict is for.
-        seed: As in :func:`compile_for`.
-        barriers: Put a barrier on each side of every oracle call.
-        max_work_qubits: As in :func:`compile_for`.
-    """
-    check_plan(plan)
-    shots = integer("shots", shots, 1)
-    return Prediction(plan, teacher, backend, shots, seed, barriers, max_work_qubits)
-
-
-def plan_for(
-    concepts: ConceptClass,
-    backend: BackendV2 | Target,
-    *,
-    teacher: Teacher | None = None,
-    seed: int | None = None,
-) -> Plan:
-    """The amplified plan whose iteration count succeeds most often under the device's noise.
-
-    Oracles are priced at the target ⌊0.6180339887·size⌋, so the plan does not depend on the
-    secret. Give a ``teacher`` only to price your own oracle circuits instead.
-    """
-    check_class(concepts)
+def best_plan(concepts: ConceptClass, device: Device, teacher: Teacher | None, seed: int) -> Plan:
+    """The amplified plan whose iteration count succeeds most often under the device's noise."""
     full = Amplified(concepts)
     tried: dict[int, Prediction] = {}
 
@@ -258,7 +228,7 @@ def plan_for(
         if iterations not in tried:
             whole = iterations == full.iterations
             plan = full if whole else Amplified(concepts, iterations=iterations)
-            tried[iterations] = Prediction(plan, teacher, backend, 1, seed)
+            tried[iterations] = Prediction(plan, teacher, device, 1, CompileOptions(seed))
         return sum(tried[iterations].expected_errors.values())
 
     # An iteration holds W twice and gains ninefold at most, so it cannot pay if W loses as much.
@@ -269,14 +239,3 @@ def plan_for(
         for iterations in (math.floor(peak), math.ceil(peak)):
             errors(min(max(iterations, 0), full.iterations))
     return max((tried[m] for m in sorted(tried)), key=lambda p: p.estimated_success).plan
-
-
-def _target_of(backend: object) -> Target:
-    target = getattr(backend, "target", backend)
-    if not isinstance(target, Target):
-        given = "noiseless Aer" if backend is None else f"{backend!r:.60}"
-        raise TypeError(
-            f"backend must be a device, a model such as fake_kingston or a Target, not {given}; "
-            "without noise, the plan's own success_probability is the prediction"
-        )
-    return target

@@ -4,26 +4,32 @@ import math
 
 import scipy
 
-from ..compiling.calibration import Budget
-
 _RISK = 0.025
 """Of each way to be misled: the concept falls short, or some other outcome stands out."""
 _MOST_SHOTS = 10**9
+"""A hundred times what one job may hold."""
+NOISE_ODDS = 1.5
+"""Noise is not quite uniform, so an outcome is allowed this many times its fair odds."""
 
 
-def noisy_success(ideal: float, budget: Budget, bits: int) -> float:
-    """The chance of the right outcome on ``bits`` measured qubits."""
-    kept = math.exp(-budget.errors)
+def noisy_success(ideal: float, errors: float, bits: int) -> float:
+    """The chance of the right outcome on ``bits`` measured qubits, with ``errors`` expected."""
+    kept = math.exp(-errors)
     return kept * ideal + (1 - kept) * 0.5**bits
 
 
-def shots_to_stand_out(success: float, bits: int) -> int | None:
-    """The shots in which the concept gets a count that noise gives to no outcome.
+def noise_share(bits: int) -> float:
+    """The most that noise alone is taken to give to one outcome."""
+    return NOISE_ODDS / (NOISE_ODDS + _others(bits))
 
-    Noise is not quite uniform, so each outcome is allowed 1.5 times its fair odds.
-    """
-    others = 2.0 ** min(bits, 1000) - 1
-    rival = 1.5 / (1.5 + others)
+
+def _others(bits: int) -> float:
+    return 2.0 ** min(bits, 1000) - 1  # the largest floats are near 2^1024
+
+
+def shots_to_stand_out(success: float, bits: int) -> int | None:
+    """The shots in which the concept gets a count that noise gives to no outcome."""
+    others, rival = _others(bits), noise_share(bits)
     shots = 1
     while success > rival and shots <= _MOST_SHOTS:
         count = scipy.stats.binom.ppf(_RISK, shots, success)

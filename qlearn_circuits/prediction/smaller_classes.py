@@ -7,7 +7,7 @@ from contextlib import suppress
 from ..concepts.base import ConceptClass
 
 _MOST_QUBITS = 8
-"""What is recommended should be small enough to rehearse first."""
+"""What is recommended should be small enough to simulate first."""
 _SCALES = (*range(1, 17), *(2**bits for bits in range(5, _MOST_QUBITS + 1)))
 
 

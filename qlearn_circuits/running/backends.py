@@ -4,10 +4,7 @@ import difflib
 
 from qiskit.providers import BackendV2
 
-
-def is_ibm_name(name: str) -> bool:
-    """Whether ``name`` stands for real hardware, which takes an account."""
-    return name.lower() == "least-busy" or name.lower().startswith("ibm_")
+from .ibm.service import ibm_backend, is_ibm_name
 
 
 def backend_named(
@@ -20,14 +17,16 @@ def backend_named(
             ``fake_kingston``; an IBM device such as ``ibm_kingston``; or ``least-busy``.
         instance: The IBM instance to use.
         qubits: The fewest qubits that an IBM device must have.
+
+    Example:
+        >>> ql.backend_named("fake_manila").num_qubits
+        5
     """
     if not isinstance(name, str):
         raise TypeError(f"a backend's name must be a string such as 'aer', not {name!r:.60}")
     if name.lower() == "aer":
         return None
     if is_ibm_name(name):
-        from .ibm.service import ibm_backend
-
         return ibm_backend(name.lower(), instance=instance, qubits=qubits)
     key = name.lower().replace("_", "").replace("-", "").removesuffix("v2")
     try:

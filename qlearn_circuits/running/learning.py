@@ -1,18 +1,21 @@
-"""``learn``: run a plan against a teacher, and confirm what it finds."""
+"""``learn`` and ``submit``: run a plan against a teacher, now or as a job."""
 
-import itertools
-import os
-from collections import Counter
+from __future__ import annotations
 
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from ..compiling.options import CompileOptions
 from ..learners.base import Plan, check_plan
 from ..support.checks import integer
-from ..support.seeds import derived, settled
+from ..support.seeds import seed_for_shots
 from ..teachers.teacher import Teacher
-from .backends import backend_named, is_ibm_name
-from .ibm.announcing import Announce, to_stderr
-from .ibm.service import is_ibm_backend
-from .results import Figures, Result, conclude
-from .sampling import Backend, sampler_for
+from .ibm.options import IbmOptions
+from .results import Result
+from .runners.registry import Backend, runner_for
+
+if TYPE_CHECKING:
+    from .ibm.jobs import Job
 
 MAX_SHOTS = 10_000_000
 
@@ -20,24 +23,17 @@ MAX_SHOTS = 10_000_000
 def learn(
     plan: Plan,
     teacher: Teacher,
-    backend: Backend | str = None,
+    backend: Backend = None,
     shots: int = 1024,
     seed: int | None = None,
     *,
     barriers: bool = False,
     max_work_qubits: int | None = None,
-    timeout: float | None = None,
-    record: str | os.PathLike[str] | None = None,
-    instance: str | None = None,
-    insist: bool = False,
-    decoupling: bool = True,
-    twirling: bool = False,
-    announce: Announce = to_stderr,
+    **ibm: Any,
 ) -> Result:
     """Run the learner ``shots`` times, and put its likeliest answers to the teacher.
 
-    On an IBM device this is :func:`submit` and then :meth:`Job.fetch`. The arguments from
-    ``timeout`` on are theirs, and change nothing in a simulation.
+    On an IBM device this is :func:`submit` and then :meth:`Job.fetch`.
 
     Args:
         plan: From :func:`plan`.
@@ -48,52 +44,63 @@ def learn(
         seed: Makes a simulation repeatable. Without one, the result has the seed that was drawn.
         barriers: Put a barrier on each side of every oracle call.
         max_work_qubits: As in :func:`compile_for`.
+        ibm: Those of :func:`submit`, and ``timeout=``: the seconds to wait for the job. They are
+            checked on any backend, and change nothing in a simulation.
+
+    Example:
+        >>> concepts = ql.Majority(8)
+        >>> result = ql.learn(ql.plan(concepts), concepts.teacher(0b10110010), seed=1)
+        >>> result.guess_name, result.confirmed
+        ('0b10110010', True)
     """
     check_plan(plan)
-    shots, seed = integer("shots", shots, 1, MAX_SHOTS), settled(seed)
-    oracles = plan.oracles(teacher)
-    if is_ibm_name(backend) if isinstance(backend, str) else is_ibm_backend(backend):
-        from .ibm import jobs, limits
-
-        patience = limits.patience(timeout)
-        job = jobs.submit(
-            plan,
-            teacher,
-            backend,
-            shots=shots,
-            seed=seed,
-            record=record,
-            instance=instance,
-            insist=insist,
-            decoupling=decoupling,
-            twirling=twirling,
-            barriers=barriers,
-            max_work_qubits=max_work_qubits,
-            announce=announce,
-        )
-        return job.fetch(patience)[0]
-    backend = backend_named(backend) if isinstance(backend, str) else _local(backend)
-    program = plan.program(oracles)
-    sampler = None
-    if program is not None:
-        sampler = sampler_for(program.circuit(barriers=barriers), backend, seed, max_work_qubits)
-    rounds = itertools.count()
-
-    def sample(shots: int) -> Counter[int]:
-        assert sampler is not None
-        return sampler.sample(shots, derived(seed, "shots", next(rounds)))
-
-    runs = plan.run(oracles, sample, shots)
-    name = sampler.name if sampler else "classical"
-    return conclude(Figures.of(plan), oracles, runs, shots, name, seed)
+    shots = integer("shots", shots, 1, MAX_SHOTS)
+    options = CompileOptions.checked(seed_for_shots(seed), max_work_qubits, barriers)
+    return runner_for(backend, IbmOptions.of(ibm)).learn(plan, teacher, shots, options)
 
 
-def _local(backend: Backend) -> Backend:
-    """Refuse a sampler or session on real hardware, which would spend with no check or record."""
-    for name in ("backend", "_backend"):
-        if is_ibm_backend(getattr(backend, name, None)):
-            raise TypeError(
-                f"this {type(backend).__name__} would run on an IBM device with no checks and no "
-                "job record; pass the backend itself, with twirling= or decoupling= if need be"
-            )
-    return backend
+def submit(
+    plan: Plan,
+    teachers: Teacher | Iterable[Teacher],
+    backend: Backend,
+    *,
+    shots: int = 1024,
+    seed: int | None = None,
+    barriers: bool = False,
+    max_work_qubits: int | None = None,
+    **ibm: Any,
+) -> Job:
+    """Predict, check and record one job with a circuit for each teacher, and send it to IBM.
+
+    Args:
+        plan: From :func:`plan` or :func:`plan_for`.
+        teachers: One, or many.
+        backend: An IBM backend, a name such as ``"ibm_kingston"``, or ``"least-busy"``.
+        shots: The number of runs for each teacher.
+        seed: For compiling. Without one, the record has the seed that was drawn.
+        barriers: Put a barrier on each side of every oracle call.
+        max_work_qubits: As in :func:`compile_for`.
+        ibm: Any of these.
+
+            - ``record``: A file that does not exist yet. By default a new one in ``qlearn-jobs/``.
+            - ``instance``: The instance to spend on. A paid one is used only if it is named, here
+              or in the account.
+            - ``insist=True``: Submit even if only noise is expected, or time is short.
+            - ``decoupling=False``: No dynamical decoupling of idle qubits.
+            - ``twirling=True``: Pauli twirling of gates and measurements. It rounds the shots up.
+            - ``announce``: Takes each line that the user should see. By default, standard error.
+
+    Example:
+        With an IBM account, give ``"least-busy"`` or a device's name. A model is refused:
+
+        >>> ql.submit(ql.plan(ql.Grover(4)), ql.Grover(4).teacher(2), "fake_manila")
+        Traceback (most recent call last):
+        ValueError: submit needs an IBM device, ...
+    """
+    check_plan(plan)
+    teachers = list(teachers) if isinstance(teachers, Iterable) else [teachers]
+    if not teachers:
+        raise ValueError("teachers is empty; give at least one, such as concepts.teacher(target)")
+    shots = integer("shots", shots, 1)
+    options = CompileOptions.checked(seed_for_shots(seed), max_work_qubits, barriers)
+    return runner_for(backend, IbmOptions.of(ibm)).submit(plan, teachers, shots, options)

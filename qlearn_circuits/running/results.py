@@ -1,21 +1,20 @@
 """From counts to an answer that the teacher has confirmed, or to an honest lack of one."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, fields
-from functools import partial
 from typing import Any, NamedTuple
 
 import scipy
 
 from ..learners.base import Plan, Runs
+from ..learners.readout import Readout
+from ..prediction.shots import noisy_success
 from ..support.display import Summarised, shown
 from ..teachers.teacher import Oracles
+from .guessing import Verdict, confirmed_guess, unconfirmed_guess
 
-CANDIDATES = 8
-"""How many of the most frequent outcomes are put to the equivalence oracle."""
-
-Confirm = Callable[[int], tuple[bool, int]]
-"""Asks whether a label is the target, and returns the answer and the queries that took."""
+CERTAIN = 1 - 1e-9
+"""The success that stands for 1."""
 
 
 class Figures(NamedTuple):
@@ -23,60 +22,35 @@ class Figures(NamedTuple):
 
     concepts: str
     method: str
-    size: int
+    readout: Readout
     membership_queries: int
     equivalence_queries: int
     success_probability: float
+    certain: bool
+    """Whether a noiseless run is right for every target."""
     note: str | None
     name: Callable[[int], str]
+    """Of an answer."""
     success_for: Callable[[int], float]
+    """Of a concept's label."""
     confuses: Callable[[int], bool]
+    """Of an answer."""
 
     @classmethod
     def of(cls, plan: Plan) -> "Figures":
-        concepts = plan.concepts
         return cls(
-            concepts=repr(concepts),
+            concepts=repr(plan.task),
             method=plan.method,
-            size=concepts.size,
+            readout=plan.readout,
             membership_queries=plan.membership_queries,
             equivalence_queries=plan.equivalence_queries,
             success_probability=plan.success_probability,
-            note=concepts.note,
-            name=concepts.name,
+            certain=plan.successes.min() >= CERTAIN,
+            note=plan.concepts.note,
+            name=plan.task.name,
             success_for=plan.success_for,
             confuses=plan.confuses,
         )
-
-
-class Verdict(NamedTuple):
-    guess: int | None
-    confirmed: bool | None
-    queries: int
-
-
-def decide(counts: Mapping[int, int], size: int, confirm: Confirm | None, tied: bool) -> Verdict:
-    """Pick the answer among the labels below ``size``.
-
-    Without an equivalence oracle the leader must be clearly ahead, and there is no answer at
-    all if the learner is known to be ``tied`` between a concept and its negation.
-    """
-    ranked = sorted((label for label in counts if label < size), key=lambda a: (-counts[a], a))
-    if confirm is not None:
-        queries = 0
-        for label in ranked[:CANDIDATES]:
-            yes, calls = confirm(label)
-            queries += calls
-            if yes:
-                return Verdict(label, True, queries)
-        return Verdict(None, False, queries)
-    if tied or not ranked:
-        return Verdict(None, None, 0)
-    if len(ranked) > 1:
-        first, second = counts[ranked[0]], counts[ranked[1]]
-        if scipy.special.bdtr(second, first + second, 0.5) > 0.025:
-            return Verdict(None, None, 0)
-    return Verdict(ranked[0], None, 0)
 
 
 def proportion_interval(hits: int, shots: int) -> tuple[float, float]:
@@ -88,35 +62,49 @@ def proportion_interval(hits: int, shots: int) -> tuple[float, float]:
 
 @dataclass(frozen=True, repr=False)
 class Result(Summarised):
-    """What a number of runs of a learner found, and what they cost."""
+    """What a number of runs of a learner found, and what they cost. :func:`learn` makes it.
+
+    Args:
+        guess: The target's label, or a task's answer. None if there is none to trust.
+        guess_name: The same as people write it.
+        confirmed: Whether the teacher said yes; None if it could not be asked. A guess that is
+            not confirmed is wrong in at most 5% of calls.
+        doubt: Why there is no guess.
+        counts: Shots for each outcome as measured, the most frequent first.
+        success_probability: The plan's prediction for one noiseless run.
+        membership_queries: Per run, like ``equivalence_queries``. The ``total_`` ones are over all.
+        confirmation_queries: Equivalence queries spent on the guess, apart from those totals.
+        clean_shots: Runs that left their work qubits in |0⟩, where those were measured.
+        clean_success_rate: The guess's share of those runs.
+        job_id: IBM's name for the job, if it ran there; ``record`` is the path of its record.
+
+    Example:
+        >>> result = ql.learn(ql.plan(ql.Grover(4)), ql.Grover(4).teacher(2), shots=10)
+        >>> result.counts, result.total_queries
+        ({2: 10}, 11)
+    """
 
     concepts: str
     method: str
     backend: str
     guess: int | None
-    """The target's label. None if every candidate was refuted, or the leaders are tied."""
     guess_name: str | None
     confirmed: bool | None
-    """Whether the teacher said yes to the guess; None if it has no equivalence oracle."""
     counts: dict[int, int]
-    """Shots for each outcome as measured, the most frequent first."""
     shots: int
     success_probability: float
-    """The plan's prediction for one noiseless run: for the guess, or else the worst target."""
     membership_queries: int
-    """Per run, as planned."""
     equivalence_queries: int
     total_membership_queries: int
-    """Over all shots, as made."""
     total_equivalence_queries: int
     confirmation_queries: int
-    """Equivalence queries spent on confirming the guess, apart from the totals above."""
     seed: int
+    doubt: str | None = None
+    clean_shots: int | None = None
+    clean_success_rate: float | None = None
     note: str | None = None
     job_id: str | None = None
-    """IBM's name for the job, if it ran there."""
     record: str | None = None
-    """The path of that job's record."""
 
     @property
     def success_rate(self) -> float | None:
@@ -143,15 +131,16 @@ class Result(Summarised):
 
     def rows(self) -> list[tuple[str, str]]:
         if self.guess is None:
-            why = "the teacher refuted the most frequent outcomes"
-            answer = f"none: {why if self.confirmed is False else 'the leading outcomes are tied'}"
+            answer = f"none: {self.doubt}"
             measured = "–"
         else:
-            status = "confirmed" if self.confirmed else "unconfirmed: no equivalence oracle"
+            status = "confirmed" if self.confirmed else "unconfirmed: the teacher cannot be asked"
             answer = f"{self.guess_name} ({status})"
             low, high = proportion_interval(self.counts[self.guess], self.shots)
             measured = f"{self.success_rate:.4f} (95% interval {low:.4f} to {high:.4f})"
         per_run = f"{shown(self.membership_queries)} membership + {shown(self.equivalence_queries)}"
+        if self.clean_success_rate is not None:
+            measured += f"; {self.clean_success_rate:.4f} in the {self.clean_shots:,} clean runs"
         optional = {"note": self.note, "job": self.job_id, "record": self.record}
         return [
             ("concepts", self.concepts),
@@ -172,30 +161,53 @@ class Result(Summarised):
 
 
 def conclude(
-    plan: Figures, oracles: Oracles | None, runs: Runs, shots: int, backend: str, seed: int
+    plan: Figures,
+    oracles: Oracles | None,
+    runs: Runs,
+    shots: int,
+    backend: str,
+    seed: int,
+    errors: float | None = None,
 ) -> Result:
-    """Turn a learner's outcomes into a result."""
-    confirm, tied = None, False
-    if oracles is not None and oracles.has("equivalence"):
-        confirm = partial(oracles.confirm, size=plan.size)
-    elif runs.counts:
-        tied = plan.confuses(runs.counts.most_common(1)[0][0])
-    guess, confirmed, confirmations = decide(runs.counts, plan.size, confirm, tied)
+    """Turn a learner's outcomes into a result. ``errors`` in a run are None without noise."""
+    readout = plan.readout
+    counts = readout.answers(runs.counts)
+    verdict = _verdict(plan, oracles, runs, errors)
+    guess = verdict.answer
+    success = plan.success_probability if verdict.label is None else plan.success_for(verdict.label)
+    clean_shots = clean_rate = None
+    if runs.clean is not None:
+        clean_shots = runs.clean.total()
+        if clean_shots and guess is not None:
+            clean_rate = readout.answers(runs.clean)[guess] / clean_shots
     return Result(
         concepts=plan.concepts,
         method=plan.method,
         backend=backend,
         guess=guess,
         guess_name=None if guess is None else plan.name(guess),
-        confirmed=confirmed,
-        counts=dict(sorted(runs.counts.items(), key=lambda entry: (-entry[1], entry[0]))),
+        confirmed=verdict.confirmed,
+        doubt=verdict.doubt,
+        counts=dict(sorted(counts.items(), key=lambda entry: (-entry[1], entry[0]))),
         shots=max(shots, runs.counts.total()),
-        success_probability=plan.success_probability if guess is None else plan.success_for(guess),
+        success_probability=success,
         membership_queries=plan.membership_queries,
         equivalence_queries=plan.equivalence_queries,
         total_membership_queries=runs.membership_queries,
         total_equivalence_queries=runs.equivalence_queries,
-        confirmation_queries=confirmations,
+        confirmation_queries=verdict.queries,
+        clean_shots=clean_shots,
+        clean_success_rate=clean_rate,
         seed=seed,
         note=plan.note,
     )
+
+
+def _verdict(plan: Figures, oracles: Oracles | None, runs: Runs, errors: float | None) -> Verdict:
+    readout = plan.readout
+    if readout.labels and oracles is not None and oracles.has("equivalence"):
+        return confirmed_guess(runs, readout, oracles)
+    expected = None
+    if errors is not None:
+        expected = noisy_success(plan.success_probability, errors, readout.bits)
+    return unconfirmed_guess(runs.counts, readout, plan.confuses, plan.certain, expected)

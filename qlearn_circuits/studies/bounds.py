@@ -96,7 +96,15 @@ class Bounds(Summarised):
 
 
 def bounds(concepts: ConceptClass) -> Bounds:
-    """γ, the lower bounds that follow from it, the conjectured upper bounds, and our queries."""
+    """γ, the lower bounds that follow from it, the conjectured upper bounds, and our queries.
+
+    Args:
+        concepts: The class.
+
+    Example:
+        >>> ql.bounds(ql.Battleship(64, 3)).gamma
+        Fraction(3, 64)
+    """
     check_class(concepts)
     low, high = concepts.gamma()
     size = concepts.size

@@ -1,6 +1,5 @@
 """Every method that applies to a class, side by side."""
 
-import html
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -9,7 +8,7 @@ from ..concepts.base import ConceptClass
 from ..learners.base import NotApplicable
 from ..learners.registry import METHODS, options_of, plan
 from ..support.checks import LimitError, fraction
-from ..support.display import shown
+from ..support.display import Summarised, Table, shown
 from ..support.progress import report
 
 HEADINGS = ("method", "membership", "equivalence", "success", "qubits", "two-qubit gates")
@@ -28,7 +27,7 @@ class MethodRow:
 
 
 @dataclass(frozen=True, repr=False)
-class Comparison:
+class Comparison(Summarised):
     """The methods for one class. ``comparison["exact"]`` is one row."""
 
     concepts: str
@@ -43,24 +42,10 @@ class Comparison:
     def summary(self) -> dict[str, Any]:
         return asdict(self)
 
-    def cells(self) -> list[list[str]]:
-        """The table under ``HEADINGS``, for people."""
-        return [[shown(value) for value in asdict(row).values()] for row in self.methods]
-
-    def __repr__(self) -> str:
-        table = [list(HEADINGS), *self.cells()]
-        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-        lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in table]
-        return "\n".join([*lines, *(f"{name}: {why}" for name, why in self.left_out.items())])
-
-    def _repr_html_(self) -> str:
-        rows = [("th", HEADINGS), *(("td", row) for row in self.cells())]
-        body = "".join(
-            "<tr>" + "".join(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in row) + "</tr>"
-            for tag, row in rows
-        )
-        notes = "".join(f"<p>{html.escape(f'{n}: {why}')}</p>" for n, why in self.left_out.items())
-        return f"<table>{body}</table>{notes}"
+    def table(self) -> Table:
+        cells = [[shown(value) for value in asdict(row).values()] for row in self.methods]
+        notes = [f"{method}: {why}" for method, why in self.left_out.items()]
+        return Table(cells, HEADINGS, [*notes, self.note] if self.note else notes)
 
 
 def compare(
@@ -68,7 +53,14 @@ def compare(
 ) -> Comparison:
     """Plan and cost every method that applies, the classical learner among them.
 
-    ``success`` is the goal for the methods that take one.
+    Args:
+        concepts: The class.
+        success: The goal for the methods that take one.
+        seed: For methods that search at random. By default 0.
+
+    Example:
+        >>> ql.compare(ql.Grover(16))["classical"].membership_queries
+        15
     """
     success = fraction("success", success)
     rows, left_out = [], {}

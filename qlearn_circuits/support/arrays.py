@@ -10,3 +10,10 @@ Ints = NDArray[np.int64]
 Reals = NDArray[np.floating[Any]]
 Numbers = NDArray[Any]
 """Real or complex floats."""
+
+
+def read_only(array: Numbers) -> Numbers:
+    """A copy that cannot be written to."""
+    copy = np.array(array)
+    copy.flags.writeable = False
+    return copy

@@ -2,6 +2,7 @@
 
 import numbers
 import operator
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,15 +11,31 @@ from .arrays import Bools
 
 
 class LimitError(ValueError):
-    """The work asked for is past a stated limit."""
+    """The work asked for is past a stated limit.
+
+    Args:
+        args: The message, which names the limit and the way out.
+
+    Example:
+        >>> try:
+        ...     ql.Majority(20).table()
+        ... except ql.LimitError:
+        ...     print("too large")
+        too large
+    """
 
 
 def brief(value: int) -> str:
     """Write an integer of any width in a few characters."""
     if abs(value) < 10**15:
         return f"{value:,}"
-    exact = abs(value).bit_count() == 1
-    return f"{'' if exact else 'about '}{'-' * (value < 0)}2^{abs(value).bit_length() - 1}"
+    power = f"{'-' if value < 0 else ''}2^{abs(value).bit_length() - 1}"
+    return power if abs(value).bit_count() == 1 else f"about {power}"
+
+
+def abridged(texts: Sequence[str], most: int = 8) -> str:
+    """The first few of many names, for a message."""
+    return ", ".join(texts) if len(texts) <= most else ", ".join([*texts[:most], "…"])
 
 
 def integer(name: str, value: object, low: int, high: int | None = None) -> int:
@@ -41,6 +58,13 @@ def fraction(name: str, value: object) -> float:
     return float(value)
 
 
+def flag(name: str, value: object) -> bool:
+    """Return ``value`` if it is True or False. A word such as "no" would pass for True."""
+    if not isinstance(value, numbers.Integral | np.bool_) or value not in (0, 1):
+        raise TypeError(f"{name} must be True or False, not {value!r:.40}")
+    return bool(value)
+
+
 def truth_values(name: str, values: Any) -> Bools:
     """A read-only copy of an array of 0s and 1s, or of a string of those digits."""
     if isinstance(values, str):
@@ -54,7 +78,7 @@ def truth_values(name: str, values: Any) -> Bools:
         raise TypeError(f"{name} must hold only 0 and 1, or False and True")
     if (other := (array != 0) & (array != 1)).any():
         where = np.unravel_index(other.argmax(), array.shape)
-        hint = "; for phases ±1, pass `matrix < 0`" * bool(array[where] == -1)
+        hint = "; for phases ±1, pass `matrix < 0`" if array[where] == -1 else ""
         place = "".join(f"[{index}]" for index in where)
         raise ValueError(
             f"{name} must hold only 0 and 1, but {name}{place} is {array[where]}{hint}"

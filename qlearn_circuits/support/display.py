@@ -1,7 +1,8 @@
 """One summary for each kind of result, shown alike in a terminal, a notebook and JSON."""
 
 import html
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from .checks import brief
@@ -23,8 +24,47 @@ def shown(value: Any) -> str:
         return " to ".join(map(shown, value))
     if isinstance(value, Mapping):
         entries = [f"{key}: {shown(value[key])}" for key in list(value)[:_ENTRIES]]
-        return ", ".join(entries) + f", … ({len(value):,} in all)" * (len(value) > _ENTRIES)
+        if len(value) > _ENTRIES:
+            entries.append(f"… ({len(value):,} in all)")
+        return ", ".join(entries)
     return str(value)
+
+
+@dataclass(frozen=True)
+class Table:
+    """Cells of text under headings, or facts by name if there are no headings, and notes."""
+
+    cells: Sequence[Sequence[str]]
+    headings: Sequence[str] = ()
+    notes: Sequence[str] = ()
+
+    def text(self) -> str:
+        """Aligned columns. The last is never cut, so that long values can be copied whole."""
+        rows = [self.headings, *self.cells] if self.headings else self.cells
+        rows = [[printable(cell) for cell in row] for row in rows]
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+        return "\n".join([*lines, *map(printable, self.notes)])
+
+    def html(self) -> str:
+        """For a notebook."""
+
+        def tagged(tag: str, texts: Sequence[str]) -> str:
+            return "".join(
+                f'<{tag} style="text-align: left">{html.escape(text)}</{tag}>' for text in texts
+            )
+
+        if self.headings:
+            rows = [tagged("th", self.headings), *(tagged("td", row) for row in self.cells)]
+        else:
+            rows = [tagged("th", row[:1]) + tagged("td", row[1:]) for row in self.cells]
+        body = "".join(f"<tr>{row}</tr>" for row in rows)
+        return f"<table>{body}</table>{tagged('p', self.notes)}"
+
+
+def printable(text: str) -> str:
+    """Names come from users' files, so they may not move the cursor or start a line."""
+    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
 
 
 class Summarised:
@@ -39,15 +79,12 @@ class Summarised:
         facts = self.summary().items()
         return [(key.replace("_", " "), shown(value)) for key, value in facts if value is not None]
 
+    def table(self) -> Table:
+        """How it prints."""
+        return Table(self.rows())
+
     def __repr__(self) -> str:
-        rows = self.rows()
-        width = max(len(key) for key, _ in rows)
-        return "\n".join(f"{key:<{width}}  {value}" for key, value in rows)
+        return self.table().text()
 
     def _repr_html_(self) -> str:
-        cell = '<{0} style="text-align: left">{1}</{0}>'
-        rows = (
-            cell.format("th", html.escape(key)) + cell.format("td", html.escape(value))
-            for key, value in self.rows()
-        )
-        return "<table>" + "".join(f"<tr>{row}</tr>" for row in rows) + "</table>"
+        return self.table().html()

@@ -1,4 +1,7 @@
-"""One seed from the user, and unrelated ones from it for each use."""
+"""One seed from the user, and unrelated ones from it for each use.
+
+Without a seed, a call that takes shots draws a fresh one and reports it, and all others use 0.
+"""
 
 import secrets
 import zlib
@@ -8,9 +11,14 @@ import numpy as np
 from .checks import integer
 
 
-def settled(seed: int | None) -> int:
+def seed_for_shots(seed: int | None) -> int:
     """The user's seed, or a fresh one that can be reported and used again."""
     return secrets.randbits(31) if seed is None else integer("seed", seed, 0)
+
+
+def seed_for_building(seed: int | None) -> int:
+    """The user's seed, or the fixed one."""
+    return 0 if seed is None else integer("seed", seed, 0)
 
 
 def derived(seed: int, purpose: str, index: int = 0) -> int:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..support.arrays import Ints, Reals
-from .counters import table_on
+from .counters import PhasesOn
 from .sketch import Sketch
 
 
@@ -27,8 +27,9 @@ class _Column:
 
 def adder_tree(
     inputs: int,
+    width: int,
     angles: Callable[[Ints], Reals],
-    control: int | None,
+    phases_on: PhasesOn,
     *,
     offset: int | None = None,
     leave: int = 1,
@@ -36,9 +37,9 @@ def adder_tree(
     """Add until ``leave`` bits are left, and apply ``angles(w)`` as a table on what remains.
 
     With an ``offset``, the phase must depend on the top bit of w + offset alone. The sum bits
-    of the lower columns are then never finished.
+    of the lower columns are then never finished. Work qubits follow the first ``width``.
     """
-    sketch = Sketch(inputs + (control is not None))
+    sketch = Sketch(width)
     pairs = [(qubit, qubit + 1) for qubit in range(0, inputs - 1, 2)]
     column = _Column(pairs, inputs - 1 if inputs % 2 else None)
     for first, second in pairs:
@@ -49,7 +50,8 @@ def adder_tree(
     while len(column) > leave:
         one = bool((offset or 0) >> level & 1)
         column, total = _add(sketch, column, one, finish=offset is None)
-        wires += [total] if offset is None else []
+        if offset is None:
+            wires.append(total)
         level += 1
 
     low = len(wires)
@@ -60,7 +62,7 @@ def adder_tree(
     left ^= (left & (4 ** len(column.pairs) - 1) // 3) << 1
     weights = words % 2**low + (np.bitwise_count(left).astype(np.int64) << level)
     table = angles(weights - (offset or 0) % 2**level)
-    return sketch.around(table_on(wires, table, control))
+    return sketch.around(phases_on(wires, table))
 
 
 def _add(sketch: Sketch, column: _Column, one: bool, finish: bool) -> tuple[_Column, int]:
@@ -96,7 +98,8 @@ def _add(sketch: Sketch, column: _Column, one: bool, finish: bool) -> tuple[_Col
 
         if total is None:
             total = differ
-            sketch.flip(one << total)
+            if one:
+                sketch.x(total)
         elif finish or sum_carries or index + 1 < len(column.pairs):
             sketch.cx(differ, total)
 

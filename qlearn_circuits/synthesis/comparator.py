@@ -11,9 +11,12 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from ..gates.point import conjunction
+from .conjunction import conjunction
 from .diagonal import diagonal
 from .sketch import Sketch, set_bits
+
+_PATHS_BUILT = 3
+"""The rough cost can be a few gates off, so the runners-up are built and priced too."""
 
 
 class _Path:
@@ -82,7 +85,7 @@ def comparators(
     # Either neighbour of an edge marks it, and one of them often shares more with the others.
     sides = itertools.product(*((code(edge - 1), code(edge)) for edge in edges))
     paths = sorted((_Path(bits, side, sign) for side in sides), key=_Path.rough_cost)
-    for path, tail in itertools.product(paths[:3], (1, 2)):
+    for path, tail in itertools.product(paths[:_PATHS_BUILT], (1, 2)):
         yield path.sketch(tail)
 
 

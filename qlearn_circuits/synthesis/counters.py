@@ -1,24 +1,19 @@
 """Phases by Hamming weight through a counter of about log n work qubits."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
-from ..gates.table import TablePhaseGate
 from ..support.arrays import Reals
 from .count import Count
 from .sketch import Sketch
 
-
-def table_on(wires: list[int], table: Reals, control: int | None) -> Sketch:
-    """The phases of ``table`` on ``wires``, where the control, if there is one, is 1."""
-    gate = TablePhaseGate(len(wires), table)
-    if control is None:
-        return Sketch(0).extend(Sketch.of(gate), wires)
-    return Sketch(0).extend(Sketch.of(gate.controlled()), [*wires, control])
+PhasesOn = Callable[[list[int], Reals], Sketch]
+"""Puts a table of phases on these wires. The caller knows the gate for it, and any control."""
 
 
-def parity_phase(inputs: int, count: Count) -> Sketch:
+def parity_phase(inputs: int, count: Count, phases_on: PhasesOn) -> Sketch:
     """A count of at most one bit needs no work qubit: 2n − 2 CX, or 2n − 3 for a quarter turn.
 
     The parity is gathered from both ends, so that every gate is between neighbours.
@@ -31,21 +26,22 @@ def parity_phase(inputs: int, count: Count) -> Sketch:
         tree.cx(qubit, qubit + 1)
     for qubit in range(inputs - 1, middle + 1, -1):
         tree.cx(qubit, qubit - 1)
-    wires = [middle, middle + 1][:inputs]
+    wires = [middle, middle + 1] if inputs > 1 else [middle]
     odd = count.table[1 - count.offset] - count.table[count.offset]
     table = odd * (np.bitwise_count(np.arange(2 ** len(wires))) % 2)
-    return sketch.extend(tree.around(table_on(wires, table, None)))
+    return sketch.extend(tree.around(phases_on(wires, table)))
 
 
-def chained_counter(inputs: int, count: Count, control: int | None) -> Sketch:
+def chained_counter(inputs: int, width: int, count: Count, phases_on: PhasesOn) -> Sketch:
     """Count bit by bit, at one CX for each input and bit: (2·bits + 1)·n CX in all.
 
     Bit j is a qubit turned by π·(w + offset − lower bits)/2^j. Inputs and lower bits are kept
     as a chain of differences, so that the qubit steps from one's parity to the next in one CX.
+    The counter's qubits follow the first ``width``.
     """
 
     def counted(slope: float) -> tuple[Sketch, list[int]]:
-        sketch = Sketch(inputs + (control is not None))
+        sketch = Sketch(width)
         for qubit in range(inputs - 1, 0, -1):
             sketch.cx(qubit - 1, qubit)
         spare = sketch.work()
@@ -77,4 +73,4 @@ def chained_counter(inputs: int, count: Count, control: int | None) -> Sketch:
     values = np.arange(len(count.table))
     table = np.empty(len(values))
     table[values ^ (values >> 1) % max(len(values) // 4, 1) ^ count.offset % 2] = count.table
-    return sketch.extend(plain.around(table_on(wires, table, control)))
+    return sketch.extend(plain.around(phases_on(wires, table)))

@@ -6,14 +6,17 @@ import numpy as np
 from qiskit.circuit import Gate
 from qiskit.circuit.library import DiagonalGate
 
-from ..gates.base import Style
 from ..support.arrays import Ints, Numbers, Reals
 from ..support.checks import within_limit
 from ..theory.symmetry import group_fourier
+from .cost_models import CostModel, Feature, FewestGates
 from .sketch import Sketch, set_bits, wrapped
 
-MAX_TABLE_QUBITS = {Style.GATES: 20, Style.ROUTED: 20, Style.STATEVECTOR: 24, Style.LINE: 16}
+_GATES = FewestGates()
 _NEGLIGIBLE = 1e-12
+"""A parity with a smaller angle is rounding error of the Walsh transform."""
+_SEARCHED_QUBITS = 12
+"""A second choice of representatives doubles the time, and seldom helps a wider table."""
 
 
 class UncheckedDiagonal(DiagonalGate):
@@ -27,18 +30,16 @@ class UncheckedDiagonal(DiagonalGate):
         return UncheckedDiagonal(np.conj(self.params))
 
 
-def diagonal(angles: Reals, style: Style = Style.GATES) -> Sketch:
+def diagonal(angles: Reals, model: CostModel = _GATES) -> Sketch:
     """diag(exp(i·angles)) without work qubits, in at most 2ⁿ − 2 CX."""
     bits = len(angles).bit_length() - 1
-    within_limit(
-        "qubits in a table of phases", bits, MAX_TABLE_QUBITS[style], "use a structured class"
-    )
+    within_limit("qubits in a table of phases", bits, model.table_qubits, "use a structured class")
     if bits == 0:
         return Sketch(0, float(angles[0]))
-    if not style.on_device:
+    if model.offers(Feature.MATRICES):
         return Sketch.of(UncheckedDiagonal(np.exp(1j * angles)))
     # Angles count modulo 2π, and the choice of representatives decides which parities occur.
-    choices = [angles, _lowest_degree(angles, bits)] if bits <= 12 else [angles]
+    choices = [angles, _lowest_degree(angles, bits)] if bits <= _SEARCHED_QUBITS else [angles]
     sketches = (_parity_network(choice, bits) for choice in choices)
     return min(sketches, key=lambda sketch: sum(len(on) == 2 for _, on in sketch.ops))
 

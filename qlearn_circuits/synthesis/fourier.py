@@ -10,9 +10,9 @@ from collections.abc import Sequence
 import numpy as np
 from qiskit.circuit.library import UnitaryGate
 
-from ..gates.base import Style
 from ..support.arrays import Ints
-from .diagonal import diagonal
+from .cost_models import CostModel, Feature
+from .diagonal import UncheckedDiagonal
 from .sketch import TOLERANCE, Sketch, turn, wrapped
 
 _BLOCK = 3
@@ -21,7 +21,7 @@ _BLOCK = 3
 
 def fourier_sandwich(
     bits: int,
-    style: Style,
+    model: CostModel,
     twists: Sequence[float] = (),
     multiplier: int = 1,
     inner: Sketch | None = None,
@@ -36,42 +36,49 @@ def fourier_sandwich(
     depth = bits if inner else max(needed, default=-1) + 1
     kernel = -pow(multiplier, -1, 2**bits)
 
-    sketch, wires = _forward(bits, style, kernel, twists, depth, readable=inner is not None)
-    plain, _ = _forward(bits, style, kernel, [0.0] * bits, depth, readable=inner is not None)
+    sketch, wires = _forward(bits, model, kernel, twists, depth, readable=inner is not None)
+    plain, _ = _forward(bits, model, kernel, [0.0] * bits, depth, readable=inner is not None)
     if inner:
         sketch.extend(inner, [*wires, *range(bits, inner.width)])
     return sketch.extend(plain.inverse())
 
 
-def fourier_basis(bits: int, style: Style) -> tuple[Sketch, list[int]]:
+def fourier_basis(bits: int, model: CostModel) -> tuple[Sketch, list[int]]:
     """F up to a phase on each frequency, and the qubits that then hold its code's bits."""
-    return _forward(bits, style, -1, [0.0] * bits, bits, readable=True)
+    return _forward(bits, model, -1, [0.0] * bits, bits, readable=True)
 
 
 def _forward(
-    bits: int, style: Style, kernel: int, twists: Sequence[float], depth: int, readable: bool
+    bits: int, model: CostModel, kernel: int, twists: Sequence[float], depth: int, readable: bool
 ) -> tuple[Sketch, list[int]]:
     """The first ``depth`` frequency bits of the transform exp(2πi·kernel·k·x/N), twisted."""
-    if style.on_device:
-        return _woven(bits, kernel, twists[:depth], readable, line=style is Style.ROUTED)
-    return _blocked(bits, kernel, twists, depth), list(range(bits)[::-1])
+    if model.offers(Feature.GATES):
+        return _by_differences(
+            bits, kernel, twists[:depth], readable, line=model.offers(Feature.LINE)
+        )
+    return _by_blocks(bits, kernel, twists, depth), list(range(bits)[::-1])
 
 
-def frequency_code(frequencies: Ints, style: Style) -> Ints:
-    """How the transform of this style writes a frequency: a device has it in Gray code."""
-    return frequencies ^ frequencies >> 1 if style.on_device else frequencies
+def writes_gray_code(model: CostModel) -> bool:
+    """Whether this machine's transform leaves the frequency in Gray code."""
+    return model.offers(Feature.GATES)
 
 
-def shift(bits: int, style: Style, amount: int) -> Sketch:
+def frequency_code(frequencies: Ints, model: CostModel) -> Ints:
+    """How the transform of this machine writes a frequency."""
+    return frequencies ^ frequencies >> 1 if writes_gray_code(model) else frequencies
+
+
+def shift(bits: int, model: CostModel, amount: int) -> Sketch:
     """|x⟩ → |x + amount mod 2ⁿ⟩, without work qubits."""
     if amount % 2**bits == 0:
         return Sketch(bits)
     idle = (amount & -amount).bit_length() - 1
     twists = [turn(-amount << bit, bits) for bit in range(bits - idle)]
-    return Sketch(bits).extend(fourier_sandwich(bits - idle, style, twists), range(idle, bits))
+    return Sketch(bits).extend(fourier_sandwich(bits - idle, model, twists), range(idle, bits))
 
 
-def _woven(
+def _by_differences(
     bits: int, kernel: int, twists: Sequence[float], readable: bool, line: bool
 ) -> tuple[Sketch, list[int]]:
     """One CX for each controlled phase, where the textbook circuit has two.
@@ -113,7 +120,7 @@ def _woven(
     return sketch, place[::-1]
 
 
-def _blocked(bits: int, kernel: int, twists: Sequence[float], depth: int) -> Sketch:
+def _by_blocks(bits: int, kernel: int, twists: Sequence[float], depth: int) -> Sketch:
     """Cooley–Tukey on blocks of qubits: few instructions, each of which Aer applies in one pass."""
     sketch = Sketch(bits)
     blocks = [range(max(top - _BLOCK, 0), top) for top in range(bits, 0, -_BLOCK)]
@@ -129,5 +136,7 @@ def _blocked(bits: int, kernel: int, twists: Sequence[float], depth: int) -> Ske
         for lower in blocks[index + 1 :] if index + 1 < needed else ():
             unit = turn(kernel, block.stop - lower.start)
             twiddles = np.outer(frequencies, np.arange(2 ** len(lower))) * unit
-            sketch.extend(diagonal(twiddles.ravel(), Style.STATEVECTOR), [*lower, *block])
+            sketch.extend(
+                Sketch.of(UncheckedDiagonal(np.exp(1j * twiddles.ravel()))), [*lower, *block]
+            )
     return sketch

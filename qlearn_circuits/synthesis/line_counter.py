@@ -6,15 +6,15 @@ from qiskit.circuit.library import UnitaryGate
 from .count import Count
 from .sketch import Sketch, turn
 
-MAX_WALKING_BITS = 9
+MAX_LINE_COUNTER_BITS = 9
 """The counter is read by a dense matrix, and no wider register could be simulated anyway."""
 STEP = "counter_step"
 """The label of a controlled phase and a swap, fused so that they cost one decomposition."""
 
 
-def walking_counter(inputs: int, count: Count, control: int | None) -> Sketch:
+def line_counter(inputs: int, count: Count, control: int | None) -> Sketch:
     """A Fourier counter that swaps its way along the register: neighbours only."""
-    there, back = (_walk(inputs, count, control, sign) for sign in (1, -1))
+    there, back = (_pass_along(inputs, count, control, sign) for sign in (1, -1))
     back.ops.reverse()
     size = len(count.table)
     matrix = np.eye(size * (1 if control is None else 2), dtype=complex)
@@ -26,17 +26,17 @@ def walking_counter(inputs: int, count: Count, control: int | None) -> Sketch:
     return Sketch(inputs).p(count.slope, *range(inputs)).extend(there).extend(middle).extend(back)
 
 
-def _walk(inputs: int, count: Count, control: int | None, sign: int) -> Sketch:
+def _pass_along(inputs: int, count: Count, control: int | None, sign: int) -> Sketch:
     """Bring the counter from behind the register to its front, adding each qubit that it passes."""
-    walk = Sketch(inputs + (control is not None))
-    line = [*range(inputs), *(walk.work() for _ in range(count.bits))]
+    sketch = Sketch(inputs if control is None else inputs + 1)
+    line = [*range(inputs), *(sketch.work() for _ in range(count.bits))]
     for bit, qubit in enumerate(line[inputs:]):
-        walk.h(qubit).p(turn(sign * count.offset << bit, count.bits), qubit)
+        sketch.h(qubit).p(turn(sign * count.offset << bit, count.bits), qubit)
     steps = [_step(turn(sign << bit, count.bits)) for bit in range(count.bits)]
     for place in range(inputs)[::-1]:
         for bit, step in enumerate(steps):
-            walk.add(step, line[place + bit], line[place + bit + 1])
-    return walk
+            sketch.add(step, line[place + bit], line[place + bit + 1])
+    return sketch
 
 
 def _step(angle: float) -> UnitaryGate:

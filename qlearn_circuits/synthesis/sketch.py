@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from qiskit.circuit import CircuitInstruction, Operation, QuantumCircuit
+from qiskit.circuit import Barrier, CircuitInstruction, Operation, QuantumCircuit
 from qiskit.circuit import library as lib
 
 TOLERANCE = 1e-13
@@ -55,9 +55,12 @@ class Sketch:
         sketch.ops = [
             (item.operation, tuple(index[qubit] for qubit in item.qubits))
             for item in circuit.data
-            if item.name != "barrier"
+            if not isinstance(item.operation, Barrier)
         ]
         return sketch
+
+    def copy(self) -> "Sketch":
+        return Sketch(self.width).extend(self)
 
     def work(self) -> int:
         """Take one more clean work qubit."""
@@ -119,7 +122,7 @@ class Sketch:
 
     def around(self, middle: "Sketch") -> "Sketch":
         """This sketch, then ``middle``, then this sketch undone."""
-        return Sketch(self.width).extend(self).extend(middle).extend(self.inverse())
+        return self.copy().extend(middle).extend(self.inverse())
 
     def with_phase_in_gates(self) -> "Sketch":
         """The same unitary without a global phase, which OpenQASM 3 export would drop."""

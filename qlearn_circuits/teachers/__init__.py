@@ -1,1 +1,8 @@
-"""Oracles, classical queries and confirmation."""
+"""Oracles, classical queries and confirmation.
+
+Names load on first use, so that planning never waits for Qiskit.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

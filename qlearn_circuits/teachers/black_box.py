@@ -2,9 +2,9 @@
 
 from qiskit_aer import AerSimulator
 
-from ..gates.base import Style
+from ..gates.adoption import lowering_for
 from ..gates.oracle import OracleGate
-from ..synthesis.lowering import Lowering
+from ..synthesis.cost_models import MatrixProductState
 from ..synthesis.sketch import Sketch, set_bits
 
 _SURE = 1 - 1e-6
@@ -15,7 +15,9 @@ class Probe:
 
     def __init__(self, oracle: OracleGate) -> None:
         self._register = oracle.register
-        self._call = Lowering(Style.LINE).lower(oracle, oracle.num_qubits - oracle.data_qubits)
+        self._call = lowering_for(MatrixProductState()).lower(
+            oracle, oracle.num_qubits - oracle.data_qubits
+        )
 
     def answer(self, point: int) -> bool | None:
         """What a bit oracle writes for ``point``; None if it is not sure of it."""

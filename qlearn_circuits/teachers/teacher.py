@@ -8,7 +8,9 @@ from typing import TypeAlias
 
 from qiskit.circuit import ControlFlowOp, Delay, Gate, Instruction, QuantumCircuit, Reset
 
+from ..gates.base import DiagonalRule
 from ..gates.oracle import KINDS, OracleGate
+from ..gates.point import PointPhaseGate
 from ..support.checks import integer
 from ..synthesis.sketch import Sketch
 from .black_box import Probe
@@ -29,6 +31,13 @@ class Teacher:
     form is |x⟩ → (−1)^f(x)|x⟩. The bit form is |x, b⟩ → |x, b ⊕ f(x)⟩, with b straight after
     the register. One form of an oracle is enough: the other is derived from it, and the
     derived bit form relies on the phase form's global phase.
+
+    Args:
+        membership: Phase form.
+
+    Example:
+        >>> ql.Grover(8).teacher(5).ask_membership(5)
+        True
     """
 
     def __init__(
@@ -48,6 +57,15 @@ class Teacher:
         if not self._given:
             raise ValueError(f"a teacher needs an oracle; give at least one of {', '.join(_FORMS)}")
         self._fitted: dict[int, Oracles] = {}
+
+    @classmethod
+    def of_rules(cls, membership: DiagonalRule | None, target: int, qubits: int = 0) -> Teacher:
+        """A built-in teacher: the concept's own gate, and a sign on its label."""
+        point = PointPhaseGate(membership.data_qubits if membership else qubits, target)
+        return cls(
+            membership and OracleGate.of_rule("membership", membership),
+            OracleGate.of_rule("equivalence", point),
+        )
 
     def __repr__(self) -> str:
         return f"Teacher({', '.join(f'{form}=…' for form in self._given)})"

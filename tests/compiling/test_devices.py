@@ -13,7 +13,8 @@ from qiskit.transpiler import CouplingMap, InstructionProperties, Target
 
 import qlearn_circuits as ql
 from qlearn_circuits.compiling.costs import typical_target
-from qlearn_circuits.running.backends import backend_named, is_ibm_name
+from qlearn_circuits.running.backends import backend_named
+from qlearn_circuits.running.ibm.service import is_ibm_name
 
 model = functools.cache(backend_named)
 

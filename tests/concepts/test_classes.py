@@ -113,7 +113,7 @@ def test_numpy_integers_are_fine():
         (lambda: ql.HiddenShift([1, 2]), ValueError, r"values\[1\] is 2"),
         (lambda: ql.TruthTable([[1, -1], [1, 1]]), ValueError, "matrix < 0"),
         (lambda: ql.TruthTable([[1, 0], [1]]), ValueError, "same length"),
-        (lambda: ql.TruthTable([[1], [0], [1]], ["a", "b", "c"]), ValueError, "a and c"),
+        (lambda: ql.plan(ql.TruthTable([[1], [0], [1]], ["a", "b", "c"])), ValueError, "a = c"),
         (lambda: ql.TruthTable([[1], [0]], ["a", "a"]), ValueError, "both named"),
         (lambda: ql.Paley(9), ValueError, "odd prime"),
         (lambda: ql.Majority(20).query_matrix(), ql.LimitError, "4,096"),

@@ -1,4 +1,4 @@
-"""Every construction of every gate, in every style, against the same dense reference."""
+"""Every construction of every gate, under every cost model, against the same dense reference."""
 
 import math
 import random
@@ -11,25 +11,36 @@ from hypothesis import strategies as st
 from scipy.stats import unitary_group
 
 from qlearn_circuits import gates
-from qlearn_circuits.gates.base import Style
+from qlearn_circuits.gates.adoption import lowering_for
 from qlearn_circuits.gates.filters import ShiftGate, TableFilterGate
+from qlearn_circuits.synthesis import cost_models
 from qlearn_circuits.synthesis.adders import adder_tree
-from qlearn_circuits.synthesis.lowering import Lowering, TooFewWorkQubits, two_qubit_gates
+from qlearn_circuits.synthesis.diagonal import diagonal
+from qlearn_circuits.synthesis.lowering import TooFewWorkQubits
+from qlearn_circuits.synthesis.standard import two_qubit_gates
+
+GATES = cost_models.FewestGates()
+MODELS = [
+    GATES,
+    cost_models.NeighbourGates(),
+    cost_models.Statevector(),
+    cost_models.MatrixProductState(),
+]
 
 
-def constructions(gate, styles=Style, works=(0, 1, 200)):
+def constructions(gate, models=MODELS, works=(0, 1, 200)):
     """Each distinct construction, lowered. The gate's own definition comes first."""
     yield gate.definition
     seen = set()
-    for style in styles:
+    for model in models:
         for work in works:
-            for index, sketch in enumerate(gate.constructions(style, work)):
+            for index, sketch in enumerate(gate.constructions(model, work)):
                 sketch.width = max(sketch.width, gate.data_qubits)
                 try:
-                    flat = Lowering(style).flatten(sketch, min(work, 4))
+                    flat = lowering_for(model).flatten(sketch, min(work, 4))
                 except TooFewWorkQubits:
                     continue
-                key = (style, index, flat.width, len(flat.ops))
+                key = (model, index, flat.width, len(flat.ops))
                 if key not in seen:
                     seen.add(key)
                     yield flat.to_circuit()
@@ -45,8 +56,15 @@ def check_rule(gate, angles):
     phases = np.exp(1j * np.asarray(angles))
     check(gate, np.diag(phases))
     check(gate.controlled(), np.diag([*np.ones(len(phases)), *phases]))
-    stated = [gate.angle_at(x) for x in range(len(phases))]
-    np.testing.assert_allclose(np.exp(1j * np.array(stated)), phases, atol=1e-12)
+    inverse = gate.inverse()
+    assert_implements(inverse.controlled(), np.diag([*np.ones(len(phases)), *phases.conj()]))
+    for stating, expected in (
+        (gate, phases),
+        (inverse, phases.conj()),
+        (inverse.inverse(), phases),
+    ):
+        stated = [stating.angle_at(x) for x in range(len(phases))]
+        np.testing.assert_allclose(np.exp(1j * np.array(stated)), expected, atol=1e-12)
 
 
 def distances(bits, centre):
@@ -106,8 +124,13 @@ def test_any_phase_by_weight(bits):
 @pytest.mark.parametrize("bits", range(2, 7))
 def test_adders_on_every_input(bits):
     angles = np.random.default_rng(0).uniform(size=bits + 1)
-    sketch = adder_tree(bits, lambda w: angles[np.minimum(w, bits)], None)
-    circuit = Lowering(Style.GATES).flatten(sketch, 0).to_circuit()
+    sketch = adder_tree(
+        bits,
+        bits,
+        lambda w: angles[np.minimum(w, bits)],
+        lambda wires, table: gates.Sketch(0).extend(diagonal(table), wires),
+    )
+    circuit = lowering_for(GATES).flatten(sketch, 0).to_circuit()
     assert_implements(circuit, np.diag(np.exp(1j * angles[distances(bits, 0)])))
 
 
@@ -189,7 +212,7 @@ def test_wide_counting_on_random_basis_states(bits):
         gate = gates.WeightPhaseGate(angles, centre)
         edge = int(np.argmax(np.diff(angles) != 0))
         for tested, control in ((gate, 0), (gate.controlled(), 1 << bits)):
-            for circuit in constructions(tested, [Style.GATES], [200]):
+            for circuit in constructions(tested, [GATES], [200]):
                 for distance in (edge, edge + 1, rng.choice([0, bits, rng.randrange(bits)])):
                     word = centre ^ sum(1 << bit for bit in rng.sample(range(bits), distance))
                     assert_phase(circuit, word | control, angles[distance])
@@ -203,16 +226,31 @@ def test_wide_comparisons_on_random_basis_states(bits):
         gate = gates.IntervalPhaseGate(bits, (start, start + length))
         points = [start - 1, start, start + length - 1, start + length]
         points += [start ^ 1 << rng.randrange(bits) for _ in range(4)]
-        sketches = list(gate.constructions(Style.GATES, 200))
+        sketches = list(gate.constructions(GATES, 200))
         for sketch in sketches:
-            circuit = Lowering(Style.GATES).flatten(sketch, 2).to_circuit()
+            circuit = lowering_for(GATES).flatten(sketch, 2).to_circuit()
             for x in points:
                 assert_phase(circuit, x, np.pi * (start <= x < start + length))
 
 
 @pytest.mark.parametrize("bits", [4, 5, 9, 30])
 def test_a_reflection_takes_6n_minus_12_with_one_work_qubit(bits):
-    sketch = Lowering(Style.GATES).lower(gates.PointPhaseGate(bits, 0), 1)
+    sketch = lowering_for(GATES).lower(gates.PointPhaseGate(bits, 0), 1)
     assert two_qubit_gates(sketch) == 6 * bits - 12
     for word in (0, 1, 2 ** (bits - 1), 2**bits - 1, 6):
         assert_phase(sketch.to_circuit(), word, np.pi * (word == 0))
+
+
+def test_a_gate_cannot_be_changed():
+    angles, body = np.array([0.0, 1.0]), gates.Sketch(1).h(0)
+    table, box = gates.TablePhaseGate(1, angles), gates.BoxGate("box", body)
+    angles[1] = 2.0
+    body.x(0)
+    box.body.x(0)
+    for gate, name in ((table, "angles"), (table, "self_inverse"), (box, "definition")):
+        with pytest.raises(AttributeError, match="cannot be changed"):
+            setattr(gate, name, None)
+    with pytest.raises(ValueError, match="read-only"):
+        table.angles[0] = 1
+    assert_implements(table, np.diag([1, np.exp(1j)]))
+    assert_implements(box, np.array([[1, 1], [1, -1]]) / np.sqrt(2))

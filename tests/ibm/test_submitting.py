@@ -133,7 +133,7 @@ def test_a_paid_instance_is_used_once_it_is_named(cloud, server, monkeypatch, wa
     [
         (f"{PROBLEM} --backend ibm_nowhere", "offers ibm_large, ibm_medium, ibm_small"),
         (f"{PROBLEM} --backend ibm_medium --instance other", "not a valid instance name"),
-        (f"{PROBLEM} --backend fake_kingston", "to simulate or rehearse, use learn"),
+        (f"{PROBLEM} --backend fake_kingston", "to simulate, use learn"),
         ("majority --bits 6 --backend ibm_small", "at least 6 qubits and ibm_small has 5"),
         ("majority --bits 20 --backend least-busy", "the widest device has 16"),
         (f"{PROBLEM} --backend ibm_medium --shots 6000000 --target 2 --target 3", "10,000,000"),

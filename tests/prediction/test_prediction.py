@@ -6,17 +6,17 @@ from qiskit_ibm_runtime.fake_provider import FakeKingston
 
 import qlearn_circuits as ql
 from qlearn_circuits.compiling.costs import typical_target
-from qlearn_circuits.prediction.prediction import plan_for, predict
 from qlearn_circuits.prediction.shots import shots_to_stand_out
 from qlearn_circuits.prediction.smaller_classes import smaller_classes
-from qlearn_circuits.running.aer.noisy import Rehearsal
+from qlearn_circuits.running.aer.noisy import NoisySimulation
+from qlearn_circuits.running.predicting import plan_for, predict
 
 KINGSTON = FakeKingston()
 PERFECT = Target.from_configuration(["cx", "u", "measure"])
 
 
-def rehearsed(prediction, shots):
-    return Rehearsal(prediction.circuit, KINGSTON.target).sample(shots, 1)
+def simulated(prediction, shots):
+    return NoisySimulation(prediction.circuit, KINGSTON.target).sample(shots, 1)
 
 
 @pytest.mark.parametrize(
@@ -24,7 +24,7 @@ def rehearsed(prediction, shots):
 )
 def test_the_estimate_is_near_the_simulation(concepts, method):
     predicted = predict(ql.plan(concepts, method), None, KINGSTON)
-    measured = rehearsed(predicted, 10_000)[typical_target(concepts)] / 10_000
+    measured = simulated(predicted, 10_000)[typical_target(concepts)] / 10_000
     assert predicted.estimated_success == pytest.approx(measured, abs=0.06)
     assert predicted.two_qubit_gates == two_qubit_gates(predicted.circuit)
     assert predicted.duration == pytest.approx(predicted.circuit.estimate_duration(KINGSTON.target))
@@ -46,7 +46,7 @@ def test_a_huge_plan_is_refused_uncompiled_and_the_advice_works():
     assert "only noise" in predicted.refusal
     assert other.concepts in predicted.refusal
     assert other.concepts.startswith("Battleship(")
-    assert rehearsed(other, 256).most_common(1)[0][0] == typical_target(other.plan.concepts)
+    assert simulated(other, 256).most_common(1)[0][0] == typical_target(other.plan.concepts)
 
 
 def test_fewer_iterations_are_advised_before_a_smaller_class():
@@ -73,7 +73,7 @@ def test_the_chosen_iterations_beat_the_papers_under_noise():
     concepts = ql.Grover(64)
     plans = plan_for(concepts, KINGSTON), ql.plan(concepts)
     assert plans[0].iterations < plans[1].iterations
-    counts = [rehearsed(predict(plan, None, KINGSTON), 10_000) for plan in plans]
+    counts = [simulated(predict(plan, None, KINGSTON), 10_000) for plan in plans]
     assert counts[0][typical_target(concepts)] > counts[1][typical_target(concepts)]
 
 

@@ -7,7 +7,9 @@ from qiskit_aer.noise import NoiseModel, depolarizing_error
 from scipy.stats import binomtest
 
 import qlearn_circuits as ql
-from qlearn_circuits.running.aer.noiseless import RunError, Simulation, checked
+from qlearn_circuits.compiling.options import CompileOptions
+from qlearn_circuits.running.aer.noiseless import Simulation
+from qlearn_circuits.running.counts import RunError, checked
 
 
 def learn(concepts, target, *arguments, **options):
@@ -65,7 +67,9 @@ def test_stabilizer_shots_follow_the_state():
     circuit.x(2)
     circuit.cx([0, 3], [1, 2])
     circuit.measure(range(3), range(3))
-    counts = Simulation(circuit, AerSimulator(method="stabilizer")).sample(40_000, 1)
+    counts = Simulation(circuit, AerSimulator(method="stabilizer"), CompileOptions()).sample(
+        40_000, 1
+    )
     assert set(counts) == {0b000, 0b011, 0b100, 0b111}
     np.testing.assert_allclose(list(counts.values()), 10_000, rtol=0.04)
 
@@ -126,7 +130,19 @@ def test_a_failed_run_is_an_error():
         checked(AerSimulator(method="statevector", max_memory_mb=1).run(circuit))
 
 
-@pytest.mark.parametrize("options", [{"shots": -1}, {"shots": 1.5}, {"seed": -1}, {"backend": 3}])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"shots": -1},
+        {"shots": 1.5},
+        {"seed": -1},
+        {"backend": 3},
+        {"timeout": "soon"},
+        {"twirling": "no"},
+        {"record": 3},
+        {"timout": 3},
+    ],
+)
 def test_bad_options(options):
     with pytest.raises((ValueError, TypeError), match=next(iter(options))):
         learn(ql.Majority(4), 1, **options)

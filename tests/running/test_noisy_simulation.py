@@ -13,7 +13,7 @@ from qiskit_ibm_runtime.fake_provider import FakeKingston, FakeManilaV2
 
 import qlearn_circuits as ql
 from qlearn_circuits.compiling.calibration import Calibration
-from qlearn_circuits.running.aer.noisy import Rehearsal
+from qlearn_circuits.running.aer.noisy import NoisySimulation
 
 CONCEPTS = ql.Majority(4)
 PLAN, TEACHER = ql.plan(CONCEPTS, "impatient"), CONCEPTS.teacher(9)
@@ -32,7 +32,7 @@ def test_it_agrees_with_aer_on_a_circuit_that_qiskit_scheduled():
     idle, busy = (
         aer.run(each, shots=20_000).result().get_counts()["1001"] for each in (scheduled, compiled)
     )
-    ours = Rehearsal(compiled, device.target).sample(20_000, 1)[9]
+    ours = NoisySimulation(compiled, device.target).sample(20_000, 1)[9]
     assert abs(ours - idle) < 300 < (busy - idle) / 2
     duration = Calibration(device.target).budget(compiled).duration
     assert duration == pytest.approx(compiled.estimate_duration(device.target), rel=1e-3)
@@ -44,11 +44,11 @@ def test_a_waiting_qubit_decays():
     circuit.x(1)
     circuit.delay(target.qubit_properties[1].t1, 1, unit="s")
     circuit.measure(1, 0)
-    survived = Rehearsal(circuit, target).sample(10_000, 1)[1] / 10_000
+    survived = NoisySimulation(circuit, target).sample(10_000, 1)[1] / 10_000
     assert survived == pytest.approx(1 / math.e, abs=0.02)
 
 
-def test_a_rehearsal_is_noisy_repeatable_and_says_what_it_is():
+def test_a_simulation_is_noisy_repeatable_and_says_what_it_is():
     first, second = (ql.learn(PLAN, TEACHER, FakeKingston(), 4000, seed=2) for _ in range(2))
     assert first.counts == second.counts
     assert first.backend == "fake_kingston (noisy simulation)"
@@ -56,7 +56,7 @@ def test_a_rehearsal_is_noisy_repeatable_and_says_what_it_is():
     assert 0.66 < first.success_rate < PLAN.success_probability - 0.02
 
 
-def test_a_wide_circuit_without_entanglement_is_rehearsed():
+def test_a_wide_circuit_without_entanglement_is_simulated():
     concepts = ql.BernsteinVazirani(40)
     result = ql.learn(ql.plan(concepts), concepts.teacher(2**39 + 5), line(40), 100, seed=1)
     assert result.guess == 2**39 + 5

@@ -8,13 +8,23 @@ from functools import cached_property
 import numpy as np
 
 from ... import gates
-from ...support.arrays import Bools, Numbers, Reals
+from ...support.arrays import Bools
 from ...support.checks import integer
-from ..base import MAX_BITS, Ask, BitStringLabels, ConceptClass, Twist
+from ..base import Ask, ConceptClass
+from ..geometry.hadamard import Parities
+from ..rule import MAX_BITS, BitStringLabels
 
 
 class BernsteinVazirani(BitStringLabels, ConceptClass):
-    """Concept a accepts x when a·x is odd."""
+    """Concept a accepts x when a·x is odd.
+
+    Args:
+        bits: The length of a and of x.
+
+    Example:
+        >>> ql.BernsteinVazirani(3).accepts(0b011, 0b110)
+        True
+    """
 
     examples = ((1,), (2,), (4,))
 
@@ -28,21 +38,15 @@ class BernsteinVazirani(BitStringLabels, ConceptClass):
     def _accepts(self, concept: int, point: int) -> bool:
         return (concept & point).bit_count() % 2 == 1
 
-    def _row(self, concept: int) -> Bools:
+    def row(self, concept: int) -> Bools:
         return np.bitwise_count(np.arange(self.points) & concept) % 2 == 1
 
     def _rule(self, target: int) -> gates.DiagonalRule:
         return gates.ParityPhaseGate(self.bits, target)
 
     @cached_property
-    def amplitudes(self) -> Reals:
-        return np.ones(1)
-
-    def transform_matrix(self) -> Numbers:
-        return self.query_matrix()
-
-    def transform_sketch(self, twist: Twist | None = None) -> gates.Sketch:
-        return gates.Sketch(self.bits).h(*range(self.bits))
+    def geometry(self) -> Parities:
+        return Parities(self)
 
     def learn_classically(self, ask: Ask) -> int:
         return sum(ask(1 << bit) << bit for bit in range(self.bits))
@@ -50,10 +54,6 @@ class BernsteinVazirani(BitStringLabels, ConceptClass):
     @cached_property
     def classical_queries(self) -> int:
         return self.bits
-
-    @cached_property
-    def largest_split(self) -> int:
-        return self.size // 2
 
     def gamma(self) -> tuple[Fraction, Fraction]:
         # Any k concepts differ pairwise on half the points, so at some point at least half of

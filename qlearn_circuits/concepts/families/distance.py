@@ -9,20 +9,29 @@ from typing import Any
 import numpy as np
 
 from ... import gates
+from ...support.arrays import Bools
 from ...support.checks import truth_values, within_limit
 from ...theory.symmetry import WeightSymmetry
-from ..base import MAX_BITS, BitStringLabels, ConceptClass, Examples
+from ..base import ConceptClass, Examples
+from ..rule import MAX_BITS, BitStringLabels
 
 
 class DistanceRule(BitStringLabels, ConceptClass):
-    """Concept a accepts x when ``values[distance(a, x)]`` is 1, on len(values) − 1 bits."""
+    """Concept a accepts x when ``values[distance(a, x)]`` is 1, on len(values) − 1 bits.
+
+    Args:
+        values: A 0 or 1 for each Hamming distance from 0 up, as a list or a string.
+
+    Example:
+        >>> [x for x in range(8) if ql.DistanceRule("0100").accepts(0, x)]
+        [1, 2, 4]
+    """
 
     examples: Examples = (
         ([0, 1, 0, 0],),
         ([1, 0, 1, 1, 0],),
         ([1, 1, 0, 1, 0, 0],),
     )
-    symmetric = True
 
     def __init__(self, values: Any) -> None:
         self.values = truth_values("values", values)
@@ -49,16 +58,12 @@ class DistanceRule(BitStringLabels, ConceptClass):
     def _accepts(self, concept: int, point: int) -> bool:
         return bool(self.values[(concept ^ point).bit_count()])
 
+    def row(self, concept: int) -> Bools:
+        return self.values[self.symmetry.orbits(concept)]
+
     def _rule(self, target: int) -> gates.DiagonalRule:
         return gates.WeightPhaseGate(math.pi * self.values, target)
 
     @cached_property
     def symmetry(self) -> WeightSymmetry:
         return WeightSymmetry(self.values)
-
-    @cached_property
-    def largest_split(self) -> int:
-        accepted = sum(
-            b for b, value in zip(self.symmetry.binomials, self.values, strict=True) if value
-        )
-        return min(accepted, self.size - accepted)

@@ -5,7 +5,15 @@ from .battleship import Battleship
 
 
 class Grover(Battleship):
-    """Concept a accepts a alone. No size needs a Fourier transform."""
+    """Concept a accepts a alone. No size needs a Fourier transform.
+
+    Args:
+        size: The number of items, from 2 up.
+
+    Example:
+        >>> ql.plan(ql.Grover(4)).success_probability
+        1.0
+    """
 
     examples: Examples = ((2,), (3,), (4,), (5,), (12,), (16,))
 

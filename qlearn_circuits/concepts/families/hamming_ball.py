@@ -9,12 +9,22 @@ import numpy as np
 
 from ...support.checks import integer
 from ...theory.gamma import MAX_EXACT_CONCEPTS
-from ..base import MAX_BITS, Ask, Examples
+from ..base import Ask, Examples
+from ..rule import MAX_BITS
 from .distance import DistanceRule
 
 
 class HammingBall(DistanceRule):
-    """Concept a accepts x when they differ in at most ``radius`` places."""
+    """Concept a accepts x when they differ in at most ``radius`` places.
+
+    Args:
+        bits: The length of a and of x.
+        radius: From 0 to bits − 1.
+
+    Example:
+        >>> [x for x in range(8) if ql.HammingBall(3, 1).accepts(0, x)]
+        [0, 1, 2, 4]
+    """
 
     examples: Examples = ((3, 0), (4, 1), (4, 3), (5, 1))
 
@@ -35,9 +45,9 @@ class HammingBall(DistanceRule):
         def inside(point: int) -> bool:
             return ask(point) == small
 
-        probes = self._covering()
-        start = next(probes)
-        for following in probes:
+        centres = self._covering()
+        start = next(centres)
+        for following in centres:
             if inside(start):
                 break
             start = following
@@ -60,7 +70,7 @@ class HammingBall(DistanceRule):
         # Any two balls differ on at least 2·C(n − 1, r) points, so some point splits that share of
         # any set's pairs. And no point splits the four corners of a square better than 1 to 3.
         least = Fraction(math.comb(self.bits - 1, self.radius), self.size)
-        return least, min(Fraction(1, 4), Fraction(self.largest_split, self.size))
+        return least, min(Fraction(1, 4), Fraction(self.geometry.largest_split, self.size))
 
     @property
     def _reach(self) -> int:

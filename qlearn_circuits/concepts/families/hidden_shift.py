@@ -11,14 +11,20 @@ import numpy as np
 from ...support.arrays import Bools
 from ...support.checks import truth_values, within_limit
 from ...theory.symmetry import GroupSymmetry
-from ..base import MAX_DISTRIBUTION_SIZE, ConceptClass
+from ..base import ConceptClass
+from ..rule import MAX_DISTRIBUTION_SIZE
 
 
 class HiddenShift(ConceptClass):
     """Concept a accepts x when ``values[x − a]`` is 1.
 
-    The array's shape is the group: ``(N,)`` is Z_N, ``(2,) * n`` is Z₂ⁿ and ``(3, 4)`` is
-    Z₃ × Z₄. Labels and points are flat C-order indices.
+    Args:
+        values: An array of 0s and 1s. Its shape is the group: ``(N,)`` is Z_N, ``(2,) * n`` is
+            Z₂ⁿ and ``(3, 4)`` is Z₃ × Z₄. Labels and points are flat C-order indices.
+
+    Example:
+        >>> ql.HiddenShift([1, 1, 0, 1, 0, 0, 0]).row(2).astype(int).tolist()
+        [0, 0, 1, 1, 0, 1, 0]
     """
 
     examples = (
@@ -29,7 +35,6 @@ class HiddenShift(ConceptClass):
         ([[1, 1, 0], [0, 0, 1]],),
         ([[[1, 0], [0, 1]], [[0, 0], [0, 1]]],),
     )
-    symmetric = True
 
     def __init__(self, values: Any) -> None:
         within_limit("values", np.size(values), MAX_DISTRIBUTION_SIZE, "use a smaller group")
@@ -64,13 +69,9 @@ class HiddenShift(ConceptClass):
         difference = np.subtract(np.unravel_index(point, shape), np.unravel_index(concept, shape))
         return bool(self.values[tuple(difference)])
 
-    def _row(self, concept: int) -> Bools:
+    def row(self, concept: int) -> Bools:
         return self.values.ravel()[self.symmetry.orbits(concept)]
 
     @cached_property
     def symmetry(self) -> GroupSymmetry:
         return GroupSymmetry(self.values)
-
-    @cached_property
-    def largest_split(self) -> int:
-        return min(accepted := int(self.values.sum()), self.size - accepted)

@@ -15,6 +15,13 @@ class Paley(TruthTable):
     For p ≡ 3 (mod 4), concept a < p accepts x < p when x − a is not a square modulo p, and
     concept p and point p stand for infinity. For p ≡ 1 (mod 4) it is Paley's second
     construction, with 2(p + 1) concepts.
+
+    Args:
+        prime: An odd prime up to 2,047.
+
+    Example:
+        >>> ql.plan(ql.Paley(7)).success_probability
+        1.0
     """
 
     examples: Examples = ((3,), (5,), (7,), (11,))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -10,12 +11,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from ... import gates
 from ...files.table_file import read_table
-from ...support.arrays import Bools, Numbers, Reals
+from ...support.arrays import Bools
 from ...support.checks import truth_values, within_limit
 from ...theory.symmetry import Symmetry, find_symmetry
-from ..base import MAX_TABLE_SIZE, ConceptClass, Examples, Twist
+from ..base import ConceptClass, Examples
+from ..geometry.base import Geometry
+from ..geometry.hadamard import Hadamard, Parities
+from ..rule import MAX_TABLE_SIZE
 from .bernstein_vazirani import BernsteinVazirani
 
 
@@ -23,6 +26,15 @@ class TruthTable(ConceptClass):
     """Concept a accepts x when ``rows[a][x]`` is 1. The table need not be square.
 
     Hadamard classes and tables with cyclic or Z₂ⁿ symmetry are recognised, and take the fast path.
+
+    Args:
+        rows: A row of 0s and 1s for each concept, with an entry for each point.
+        names: A name for each concept.
+        point_names: A name for each point.
+
+    Example:
+        >>> ql.TruthTable([[1, 0], [1, 1]], names=["cat", "hen"]).label("hen")
+        1
     """
 
     examples: Examples = (
@@ -47,18 +59,9 @@ class TruthTable(ConceptClass):
                 f"not an array of shape {self.rows.shape}"
             )
         self.size, self.points = self.rows.shape
-        self._check_tabulated()
+        self.check_tabulated()
         self.names = _checked_names("names", names, self.size)
         self.point_names = _checked_names("point_names", point_names, self.points)
-        seen: dict[bytes, int] = {}
-        for label, row in enumerate(self.rows):
-            if (first := seen.setdefault(row.tobytes(), label)) != label:
-                raise ValueError(
-                    f"concepts {self.name(first)} and {self.name(label)} have equal rows, so no "
-                    "learner can tell them apart; remove one of them"
-                )
-        self._symmetry = find_symmetry(self.rows)
-        self.symmetric = self._symmetry is not None
 
     @classmethod
     def from_predicate(
@@ -101,12 +104,18 @@ class TruthTable(ConceptClass):
     def _accepts(self, concept: int, point: int) -> bool:
         return bool(self.rows[concept, point])
 
-    def _row(self, concept: int) -> Bools:
+    def row(self, concept: int) -> Bools:
         return self.rows[concept]
 
-    @property
-    def symmetry(self) -> Symmetry:
-        return self._symmetry or super().symmetry
+    def twins(self) -> list[list[int]]:
+        groups = defaultdict(list)
+        for label, row in enumerate(self.rows):
+            groups[row.tobytes()].append(label)
+        return [group for group in groups.values() if len(group) > 1]
+
+    @cached_property
+    def symmetry(self) -> Symmetry | None:
+        return None if self.twins() else find_symmetry(self.rows)
 
     @cached_property
     def hadamard(self) -> bool:
@@ -117,18 +126,11 @@ class TruthTable(ConceptClass):
         return np.count_nonzero(signs @ signs.T) == self.size
 
     @cached_property
-    def amplitudes(self) -> Reals:
-        return np.ones(1) if self.hadamard else super().amplitudes
-
-    def transform_matrix(self) -> Numbers:
-        return self.query_matrix().T if self.hadamard else super().transform_matrix()
-
-    def transform_sketch(self, twist: Twist | None = None) -> gates.Sketch:
-        if self.hadamard and self.size == 2**self.qubits:
-            parities = BernsteinVazirani(self.qubits)
-            if np.array_equal(self.rows, parities.table()):
-                return parities.transform_sketch()
-        return super().transform_sketch(twist)
+    def geometry(self) -> Geometry:
+        if self.symmetry is not None or not self.hadamard:
+            return super().geometry
+        parities = np.array_equal(self.rows, BernsteinVazirani(self.qubits).table())
+        return Parities(self) if parities else Hadamard(self)
 
 
 def _checked_names(what: str, names: Iterable[object] | None, count: int) -> tuple[str, ...] | None:

@@ -54,5 +54,5 @@ def classical_ceiling(concepts: ConceptClass, membership: int, equivalence: int 
     """
     sequences = 2 ** min(membership, concepts.qubits) * (equivalence + 1)
     # Targets that ever give a minority answer, or are guessed outright, and one more.
-    exceptions = membership * concepts.largest_split + equivalence + 1
+    exceptions = membership * concepts.geometry.largest_split + equivalence + 1
     return min(sequences, exceptions, concepts.size) / concepts.size

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ... import gates
-from ...concepts.base import ConceptClass, Twist
+from ...concepts.base import ConceptClass
+from ...concepts.geometry.base import Twist
 from ...support.arrays import Reals
 from ...theory.amplification import amplified_success, detuning_angle, exact_schedule
 from ...theory.detuning import detuned_measurement
@@ -48,7 +49,7 @@ class Exact(OneQueryPlan):
         """Lower every amplitude to ``goal``: by one phase if possible, or else numerically."""
         if np.all(self.amplitudes <= goal * (1 + 1e-12)):
             return self.amplitudes
-        for part, share in enumerate(self.concepts.spectrum_parts()):
+        for part, share in enumerate(self.concepts.geometry.spectrum_parts()):
             if (angle := detuning_angle(self._untuned, share, goal)) is not None:
                 self.twist = Twist(part, angle)
                 return np.abs([self._untuned - share + share * np.exp(1j * angle)])

@@ -39,6 +39,6 @@ class FixedPoint(OneQueryPlan):
         for on_target, on_start in self._schedule.angles():
             ask = query(oracles, "equivalence", bit=True)
             phase = box("reflection", "P", gates.Sketch(1).p(on_target, 0), "response_phase")
-            steps += [ask, phase._replace(qubits=(register,)), ask]
+            steps += [ask, phase.on(register), ask]
             steps += [*back, reflect(register, on_start), *start]
         return Program(register, [(steps, 1)])

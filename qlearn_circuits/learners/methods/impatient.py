@@ -14,13 +14,12 @@ class Impatient(OneQueryPlan):
 
     def __init__(self, concepts: ConceptClass) -> None:
         super().__init__(concepts)
-        self.successes = concepts.amplitudes**2
+        self.successes = concepts.geometry.amplitudes**2
 
     @property
     def gap(self) -> float:
         """A certified bound on how far the average success is below the best possible."""
-        closed_form = self.concepts.symmetric or self.amplitude == 1
-        return 0.0 if closed_form else self.concepts.measurement.gap
+        return self.concepts.geometry.gap
 
     def summary(self) -> dict[str, Any]:
         return super().summary() | {"gap": self.gap}

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from ... import gates
 from ...concepts.base import ConceptClass
+from ...concepts.geometry.shifted import Shifted
 from ..base import NotApplicable
 from ..program import Step, box, query, undo
 from .amplified import Amplified
@@ -25,13 +26,14 @@ class MembershipOnly(Amplified):
     method = "membership-only"
 
     def __init__(self, concepts: ConceptClass, *, iterations: int | None = None) -> None:
-        if concepts.witness is None:
+        geometry = concepts.geometry
+        if not isinstance(geometry, Shifted) or geometry.witness is None:
             raise NotApplicable(
                 f"no two membership queries single out a concept of {concepts!r}; for membership "
                 f"queries alone use the method {'patient' if concepts.symmetric else 'impatient'!r}"
             )
         super().__init__(concepts, iterations=iterations)
-        self._witness = concepts.witness
+        self._witness, self._group = geometry.witness, geometry.group
         self.membership_queries += (2 * len(self._witness) - 1) * self.iterations
         self.equivalence_queries = 0
 
@@ -46,15 +48,15 @@ class MembershipOnly(Amplified):
         further, wanted = second[0]
         onward = self._shift(further - offset)
         # The first answer, turned to |+⟩ or |−⟩, decides whether the second kicks back a sign.
-        turn = gates.Sketch(1).flip(not answer).h(0)
-        back = turn.inverse() if wanted else gates.Sketch(1).h(0).p(math.pi, 0).flip(not answer)
+        negate = gates.Sketch(1) if answer else gates.Sketch(1).x(0)
+        turn = negate.copy().h(0)
+        back = turn.inverse() if wanted else gates.Sketch(1).h(0).p(math.pi, 0).extend(negate)
         enter, leave = (
-            box("reflection", "H", sketch, "response_basis")._replace(qubits=(register,))
-            for sketch in (turn, back)
+            box("reflection", "H", sketch, "response_basis").on(register) for sketch in (turn, back)
         )
         return [*there, ask, *onward, enter, ask, leave, *undo(onward), ask, *undo(there)]
 
     def _shift(self, amount: int) -> list[Step]:
         amount %= self.concepts.size
-        sketch = gates.group_shift(self.concepts.group, amount)
+        sketch = gates.group_shift(self._group, amount)
         return [box("shift", f"+{amount}", sketch, "register_shift")] if amount else []

@@ -70,14 +70,13 @@ class OddMajority(AdaptivePlan):
         tally.runs.equivalence_queries = outcomes.total() * self.equivalence_queries
         for outcome, runs in outcomes.items():
             label = outcome % self._half  # noise can set the bit that was held at 0
-            tally.runs.counts[
-                label if tally.asker(runs)(label) else self.concepts.size - 1 - label
-            ] += runs
+            if not tally.asker(runs)(label):
+                label = self.concepts.size - 1 - label
+            tally.runs.counts[label] += runs
         return tally.runs
 
     def _distribution(self, target: int) -> Reals:
         assert self._reduced is not None
         chances = self._reduced.distribution(min(target, self.concepts.size - 1 - target))
-        symmetry = self.concepts.symmetry
-        accepted = symmetry.signs[symmetry.orbits(target)[: self._half]] < 0
+        accepted = self.concepts.row(target)[: self._half]
         return np.concatenate([chances * accepted, (chances * ~accepted)[::-1]])

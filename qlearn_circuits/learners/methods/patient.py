@@ -8,6 +8,7 @@ import numpy as np
 
 from ... import gates
 from ...concepts.base import ConceptClass
+from ...concepts.geometry.shifted import Shifted
 from ...support.arrays import Reals
 from ...support.checks import fraction, integer
 from ...theory.patient import PatientSchedule, best_schedule, shortest_schedule
@@ -45,16 +46,17 @@ class Patient(Plan):
             queries = integer("queries", queries, 1)
         elif success != 1 or success is True:
             success = fraction("success", 0.99 if success is None else success)
-        if not concepts.symmetric and concepts.amplitudes.min() < 1:
+        geometry = concepts.geometry
+        if not geometry.symmetric and geometry.amplitudes.min() < 1:
             raise NotApplicable(
                 f"patient learning needs a group symmetry, and {concepts!r} has none; "
-                "use the method 'fixed-point' or 'exact'"
+                "use the method 'optimal', 'fixed-point' or 'exact'"
             )
 
         self._schedule: PatientSchedule | None = None
-        one_query = concepts.amplitudes[:1] ** 2
-        if concepts.size == 2 and concepts.complement:  # the pair is known before any query
-            self._adopt(PatientSchedule(np.zeros((0, 2)), concepts.symmetry.uniform, 1.0), True)
+        one_query = geometry.amplitudes[:1] ** 2
+        if concepts.size == 2 and geometry.complement:  # the pair is known before any query
+            self._adopt(PatientSchedule(np.zeros((0, 2)), self._shifts.symmetry.uniform, 1.0), True)
         elif queries == 1 or one_query[0] >= min(success or 1, 1 - 1e-12):
             # The class's own transform is the optimum, and has the cheapest gates.
             self.membership_queries, self.successes = 1, one_query
@@ -63,8 +65,14 @@ class Patient(Plan):
         else:
             self._spend(queries, seed)
 
+    @property
+    def _shifts(self) -> Shifted:
+        """The geometry of a class that takes more than one query."""
+        assert isinstance(self.concepts.geometry, Shifted)
+        return self.concepts.geometry
+
     def _reach(self, success: float, seed: int) -> None:
-        symmetry, paired = self.concepts.symmetry, self.concepts.complement is not None
+        symmetry, paired = self._shifts.symmetry, self._shifts.complement is not None
         self._adopt(shortest_schedule(symmetry, success, seed=seed), paired)
         if paired and success < 0.5:  # a coin may be as good as the separating query
             schedule = shortest_schedule(symmetry, 2 * success, seed=seed)
@@ -72,7 +80,7 @@ class Patient(Plan):
                 self._adopt(schedule, False)
 
     def _spend(self, queries: int, seed: int) -> None:
-        symmetry, paired = self.concepts.symmetry, self.concepts.complement is not None
+        symmetry, paired = self._shifts.symmetry, self._shifts.complement is not None
         self._adopt(best_schedule(symmetry, queries - paired, seed=seed), paired)
         if paired and self.success_probability < 0.5:
             schedule = best_schedule(symmetry, queries, seed=seed)
@@ -82,7 +90,7 @@ class Patient(Plan):
     def _adopt(self, schedule: PatientSchedule, separate: bool) -> None:
         self._schedule, self.separates_complements = schedule, separate
         self.membership_queries = len(schedule.angles) + separate
-        share = 0.5 if self.concepts.complement and not separate else 1.0
+        share = 0.5 if self._shifts.complement and not separate else 1.0
         self.successes = np.array([min(schedule.success_probability * share, 1.0)])
 
     @property
@@ -93,7 +101,7 @@ class Patient(Plan):
     @property
     def pair_success(self) -> float | None:
         """Where concepts come in complementary pairs, the chance of finding the right pair."""
-        paired = self._schedule and self.concepts.complement
+        paired = self._schedule and self._shifts.complement
         return min(self._schedule.success_probability, 1.0) if self._schedule and paired else None
 
     def program(self, oracles: Oracles) -> Program:
@@ -104,12 +112,14 @@ class Patient(Plan):
         steps = [prepare(register, concepts.size)]
         for index, angles in enumerate(self._schedule.angles, start=1):
             transform = box(
-                "transform", f"D{index}", concepts.filter_sketch(angles), f"patient_{index}"
+                "transform", f"D{index}", self._shifts.filter_sketch(angles), f"patient_{index}"
             )
-            steps += [query(oracles, "membership"), transform][: 1 + bool(angles.any())]
+            steps.append(query(oracles, "membership"))
+            if angles.any():
+                steps.append(transform)
         if self.separates_complements:
             # The teacher answers at the label as the label's own concept does, or it is the other.
-            swap = gates.group_shift(concepts.group, concepts.complement or 0, control=True)
+            swap = gates.group_shift(self._shifts.group, self._shifts.complement or 0, control=True)
             fix = gates.Sketch(register + 1).flip(concepts.accepts(0, 0) << register).extend(swap)
             steps += [
                 query(oracles, "membership", bit=True),
@@ -120,7 +130,7 @@ class Patient(Plan):
     def _distribution(self, target: int) -> Reals:
         if self._schedule is None:
             return Impatient(self.concepts).distribution(target)
-        symmetry = self.concepts.symmetry
+        symmetry = self._shifts.symmetry
         chances = np.abs(symmetry.spread(self._schedule.state, target)) ** 2
         if not self.separates_complements:
             return chances

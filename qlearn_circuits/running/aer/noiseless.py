@@ -2,29 +2,34 @@
 
 import math
 from collections import Counter
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
-import psutil
 from qiskit import QuantumCircuit
 from qiskit.quantum_info import Clifford
 from qiskit_aer import AerSimulator
 
-from ...compiling.expansion import Expansion, work_cap
-from ...gates.base import Style, expected_bond
+from ...compiling.expansion import Expansion
+from ...compiling.options import CompileOptions
+from ...gates.base import expected_bond
 from ...support.checks import LimitError
 from ...support.progress import report
+from ...synthesis.cost_models import MatrixProductState, Statevector
 from ...synthesis.line_counter import STEP
-from ...synthesis.lowering import TooFewWorkQubits, statevector_seconds
+from ...synthesis.lowering import TooFewWorkQubits
 from ...synthesis.sketch import Sketch
+from ...synthesis.standard import keeps_stabilizers
+from ..counts import checked, counts_of
+from .memory import available_memory, check_memory, dense_bytes
 
 MAX_HOURS = 6
 METHODS = ("statevector", "matrix_product_state", "stabilizer")
 
-_CLIFFORD = {"h", "x", "y", "z", "s", "sdg", "sx", "sxdg", "cx", "cy", "cz", "swap", "ecr"}
 _QUICK = 0.05
 """Seconds below which it does not pay to look for a faster method."""
 _HOPELESS_QUBITS = 50
+"""No machine holds such a statevector, so its gates are not even built."""
 _OUR_OPTIONS: dict[str, dict[str, Any]] = {
     # The constructions come fused already.
     "statevector": {"fusion_enable": False},
@@ -33,11 +38,7 @@ _OUR_OPTIONS: dict[str, dict[str, Any]] = {
 }
 
 
-class RunError(RuntimeError):
-    """A backend took a circuit and did not return its counts."""
-
-
-class _Option(NamedTuple):
+class _Way(NamedTuple):
     """One way to simulate a circuit, and what it should take."""
 
     seconds: float
@@ -52,8 +53,8 @@ class Simulation:
     def __init__(
         self,
         circuit: QuantumCircuit,
-        simulator: AerSimulator | None = None,
-        max_work_qubits: int | None = None,
+        simulator: AerSimulator | None,
+        options: CompileOptions,
         *,
         portable: bool = False,
     ) -> None:
@@ -62,9 +63,9 @@ class Simulation:
         asked = self.simulator.options.method
         automatic = ["statevector", "stabilizer"] if portable else list(METHODS)
         methods = automatic if asked == "automatic" else [asked]
-        options = _options(circuit, methods, work_cap(max_work_qubits))
+        ways = _ways(circuit, methods, options)
         room = available_memory(self.simulator)
-        best = min(options, key=lambda option: (max(option.memory, room), option.seconds))
+        best = min(ways, key=lambda way: (max(way.memory, room), way.seconds))
         check_memory(best.memory, room, f"{best.expansion.width} qubits as a {best.method}")
         _check_time(best.seconds)
         self.method, self.seconds = best.method, best.seconds
@@ -113,50 +114,54 @@ class Simulation:
         return counts
 
 
-def _options(circuit: QuantumCircuit, methods: list[str], cap: int) -> list[_Option]:
+def _ways(circuit: QuantumCircuit, methods: list[str], options: CompileOptions) -> list[_Way]:
     """The ways to simulate ``circuit`` by one of ``methods``."""
-    options: list[_Option] = []
+    ways: list[_Way] = []
     failure: ValueError = ValueError(
         "the stabilizer method lacks gates of this circuit; use the method 'automatic'"
     )
     try:
         if "statevector" in methods:
-            options.append(_statevector(circuit, cap))
+            ways.append(_statevector(circuit, options))
     except LimitError as error:
         failure = error
     try:
-        if methods != ["statevector"] and not (options and options[0].seconds < _QUICK):
-            options += _along_a_line(circuit, methods, cap)
+        if methods != ["statevector"] and not (ways and ways[0].seconds < _QUICK):
+            ways += _along_a_line(circuit, methods, options)
     except LimitError as error:
         failure = error
-    if not options:
+    if not ways:
         raise failure
-    return options
+    return ways
 
 
-def _statevector(circuit: QuantumCircuit, cap: int) -> _Option:
+def _statevector(circuit: QuantumCircuit, options: CompileOptions) -> _Way:
     """Each work qubit doubles the cost, so none is used unless a gate cannot do without."""
     if circuit.num_clbits > _HOPELESS_QUBITS:
         check_memory(dense_bytes(circuit.num_clbits), available_memory(), "it as a statevector")
+    model = Statevector()
     try:
-        expansion = Expansion(circuit, Style.STATEVECTOR, 0)
+        expansion = Expansion(circuit, model, replace(options, max_work_qubits=0))
     except TooFewWorkQubits:
-        expansion = Expansion(circuit, Style.STATEVECTOR, min(cap, circuit.num_qubits))
+        cap = min(options.work_cap, circuit.num_qubits)
+        expansion = Expansion(circuit, model, replace(options, max_work_qubits=cap))
     width = expansion.width
-    seconds = expansion.total(lambda sketch: statevector_seconds(sketch, width))
+    seconds = expansion.total(lambda sketch: model.seconds(sketch, width))
     memory = dense_bytes(width) + expansion.total(_bytes)
-    return _Option(seconds, memory, "statevector", expansion)
+    return _Way(seconds, memory, "statevector", expansion)
 
 
-def _along_a_line(circuit: QuantumCircuit, methods: list[str], cap: int) -> list[_Option]:
+def _along_a_line(
+    circuit: QuantumCircuit, methods: list[str], options: CompileOptions
+) -> list[_Way]:
     """As a stabilizer circuit if it is one, or else as a matrix product state."""
     bond = expected_bond(item.operation for item in circuit.data)
     if math.isfinite(bond):  # known to be hopeless before any gate is built?
         _check_time(circuit.num_qubits * _link_seconds(bond))
-    line = Expansion(circuit, Style.LINE, cap)
+    line = Expansion(circuit, MatrixProductState(), options)
     width, reach = line.width, 1.0
-    if "stabilizer" in methods and line.names <= _CLIFFORD | {"measure", "barrier"}:
-        return [_Option(5e-11 * width**3, 16.0 * width**2, "stabilizer", line)]
+    if "stabilizer" in methods and all(map(keeps_stabilizers, line.operations)):
+        return [_Way(5e-11 * width**3, 16.0 * width**2, "stabilizer", line)]
     if "matrix_product_state" not in methods:
         return []
     if math.isinf(bond) and len(methods) == 1:  # whoever asks for this method knows their circuit
@@ -167,7 +172,7 @@ def _along_a_line(circuit: QuantumCircuit, methods: list[str], cap: int) -> list
     seconds = 15e-6 * line.gates + links * reach * _link_seconds(bond)
     # Beside the tensors, Aer takes about 2 kB for each entry of the smaller ones, as measured.
     memory = 32 * (width + 64) * bond**2 + 2048 * width * min(bond, 256) ** 2 + line.total(_bytes)
-    return [_Option(seconds, memory, "matrix_product_state", line)]
+    return [_Way(seconds, memory, "matrix_product_state", line)]
 
 
 def _link_seconds(bond: float) -> float:
@@ -183,42 +188,7 @@ def _check_time(seconds: float) -> None:
         )
 
 
-def dense_bytes(qubits: int) -> float:
-    """The size of a statevector."""
-    return 16 * 2.0 ** min(qubits, 200)
-
-
 def _bytes(sketch: Sketch) -> float:
     """What Qiskit and Aer hold for these instructions."""
     entries = {"unitary": 4, "diagonal": 2}
     return sum(1500 + 64 * entries.get(op.name, 0) ** len(on) for op, on in sketch.ops)
-
-
-def available_memory(simulator: AerSimulator | None = None) -> float:
-    """The bytes that a simulation may take."""
-    allowed = simulator is not None and simulator.options.max_memory_mb
-    return float(allowed * 2**20 if allowed else psutil.virtual_memory().available)
-
-
-def check_memory(needed: float, room: float, what: str) -> None:
-    """Refuse a simulation that would not fit."""
-    if needed > room:
-        raise LimitError(
-            f"simulating {what} takes about {needed / 2**30:.3g} GiB of memory, and "
-            f"{room / 2**30:.3g} GiB is free; it can be planned and costed, but only a smaller "
-            "class can be run here"
-        )
-
-
-def checked(job: Any) -> Any:
-    """The result of a job. Aer reports a failure, even a lack of memory, without raising."""
-    result = job.result()
-    if not result.success:
-        status = " ".join(str(result.status).split())
-        raise RunError(f"the run on {result.backend_name} failed: {status}")
-    return result
-
-
-def counts_of(result: Any) -> Counter[int]:
-    """A result's counts, by label."""
-    return Counter({int(word, 16): n for word, n in result.data(0)["counts"].items()})

@@ -13,20 +13,14 @@ from qiskit_aer.noise.device import basic_device_gate_errors, basic_device_reado
 from ...compiling.calibration import Calibration
 from ...support.checks import LimitError
 from ...support.progress import report
-from .noiseless import available_memory, check_memory, checked, counts_of
+from ...synthesis.cost_models import amplitudes
+from ..counts import checked, counts_of
+from .memory import available_memory, check_memory
 
 MAX_MINUTES = 30
-_MODELS = ("qiskit.providers.fake_provider.", "qiskit_ibm_runtime.fake_provider.")
 
 
-def is_device_model(backend: object) -> bool:
-    """Whether running on ``backend`` would only simulate the noise that its target describes."""
-    run = getattr(backend, "run", None)
-    own_noise = getattr(getattr(backend, "options", None), "noise_model", None)
-    return getattr(run, "__module__", "").startswith(_MODELS) and not own_noise
-
-
-class Rehearsal:
+class NoisySimulation:
     """A compiled circuit under its device's noise, ready to be sampled."""
 
     def __init__(self, compiled: QuantumCircuit, target: Target) -> None:
@@ -47,7 +41,7 @@ class Rehearsal:
         """The method that should finish first, and its seconds. The same on every machine."""
         width, events = len(self._wires), self._events
         steps = sum(event.item.name != "rz" for event in events)
-        states = 2.0 ** min(width, 200)
+        states = amplitudes(width)
         times = {"statevector": shots * steps * (5e-6 + 8e-9 * states)}
         if width <= 13:
             times["density_matrix"] = steps * 4e-9 * states**2

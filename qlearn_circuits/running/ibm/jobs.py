@@ -3,26 +3,26 @@
 import contextlib
 import os
 import time
-from collections.abc import Iterable
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from qiskit import QuantumCircuit
-from qiskit.providers import BackendV2
 
-from ...learners.base import Plan, check_plan
-from ...support.checks import integer
+from ...compiling.options import CompileOptions
+from ...learners.base import Plan
 from ...support.progress import report
-from ...support.seeds import settled
 from ...teachers.teacher import Teacher
 from ..results import Result
 from . import limits, sending, storage
 from .announcing import Announce, recoverable, to_stderr
+from .options import IbmOptions, patience
 from .service import JobError, asking, connect, paying_instance
 from .status import Status
 from .tracking import PENDING, locate
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 20.0
+"""Seconds between looks: a short job is seen at once, and a long queue is not pestered."""
 
 
 class Job:
@@ -32,6 +32,14 @@ class Job:
         record: The file that :func:`submit` wrote.
         service: A ``QiskitRuntimeService``, for an account other than the default one.
         announce: Takes each line that the user should see. By default, standard error.
+
+    Example:
+        After ``ql.submit(plan, teacher, "least-busy", record="job.json")``, call
+        ``ql.Job("job.json").fetch()``. Without that file there is nothing to open:
+
+        >>> ql.Job("job.json")
+        Traceback (most recent call last):
+        FileNotFoundError: ...
     """
 
     def __init__(
@@ -73,10 +81,10 @@ class Job:
 
         After ``timeout`` seconds this raises ``TimeoutError``, and the job goes on.
         """
-        record, patience = self._record, limits.patience(timeout)
+        record, seconds = self._record, patience(timeout)
         if not record.fetched:
             with recoverable(self.path, self._announce):
-                job = self._wait(patience)
+                job = self._wait(seconds)
                 if record.state == "done":
                     self._download(job)
         if not record.fetched:
@@ -124,12 +132,12 @@ class Job:
                 self._announce(f"a retry by IBM's client made a duplicate job, {name}: {state}")
         return job
 
-    def _wait(self, patience: float) -> Any:
-        record, deadline, pause = self._record, time.monotonic() + patience, _FIRST_PAUSE
+    def _wait(self, seconds: float) -> Any:
+        record, deadline, pause = self._record, time.monotonic() + seconds, _FIRST_PAUSE
         while (job := self._look()) is not None and record.state in PENDING:
             standing = f"the job {record.job_id} is still {record.state} on {record.backend}"
             if (left := deadline - time.monotonic()) <= 0:
-                raise TimeoutError(f"{standing} after {patience:g} s")
+                raise TimeoutError(f"{standing} after {seconds:g} s")
             report(standing)
             time.sleep(min(pause, left))
             pause = min(1.5 * pause, _LONGEST_PAUSE)
@@ -165,71 +173,37 @@ class Job:
         return JobError(f"the job {record.job_id} {what}; {self.path} has no result to fetch")
 
 
-def submit(
+def submit_to(
+    device: Any,
     plan: Plan,
-    teachers: Teacher | Iterable[Teacher],
-    backend: BackendV2 | str,
-    *,
-    shots: int = 1024,
-    seed: int | None = None,
-    record: str | os.PathLike[str] | None = None,
-    instance: str | None = None,
-    insist: bool = False,
-    decoupling: bool = True,
-    twirling: bool = False,
-    barriers: bool = False,
-    max_work_qubits: int | None = None,
-    announce: Announce = to_stderr,
+    teachers: Sequence[Teacher],
+    shots: int,
+    compiling: CompileOptions,
+    ibm: IbmOptions,
 ) -> Job:
-    """Predict, check and record one job with a circuit for each teacher, and send it to IBM.
-
-    Args:
-        plan: From :func:`plan` or :func:`plan_for`.
-        teachers: One, or many.
-        backend: An IBM backend, a name such as ``"ibm_kingston"``, or ``"least-busy"``.
-        shots: The number of runs for each teacher.
-        seed: For compiling. Without one, the record has the seed that was drawn.
-        record: A file that does not exist yet. By default a new one in ``qlearn-jobs/``.
-        instance: The instance to spend on. A paid one is used only if it is named, here or in
-            the account.
-        insist: Submit even if only noise is expected, or the instance has too little time left.
-        decoupling: Dynamical decoupling of idle qubits, where the circuits allow it.
-        twirling: Pauli twirling of gates and measurements. It rounds the shots up.
-        barriers: Put a barrier on each side of every oracle call.
-        max_work_qubits: As in :func:`compile_for`.
-        announce: Takes each line that the user should see. By default, standard error.
-    """
-    check_plan(plan)
-    teachers = list(teachers) if isinstance(teachers, Iterable) else [teachers]
-    if not teachers:
-        raise ValueError("teachers is empty; give at least one, such as concepts.teacher(target)")
-    qubits = max(limits.qubits_needed(plan, teacher) for teacher in teachers)
-    shots, seed = integer("shots", shots, 1), settled(seed)
-    runs = limits.executions(len(teachers), shots, twirling)
-    if record is not None:
-        storage.check_free(record := Path(record).expanduser())
-    device = sending.device_for(backend, instance, qubits)
-    crn = paying_instance(device, instance)
-
-    compiling = {"barriers": bool(barriers), "max_work_qubits": max_work_qubits}
-    predictions = sending.predicted(
-        plan, teachers, device, insist, announce, shots=shots, seed=seed, **compiling
-    )
+    """Predict, check and record one job with a circuit for each teacher, and send it."""
+    crn = paying_instance(device, ibm.instance)
+    predictions = sending.predicted(plan, teachers, device, shots, compiling, ibm)
     circuits = [prediction.circuit for prediction in predictions]
     limits.check_circuits(circuits, device)
+    runs = limits.executions(len(teachers), shots, ibm.twirling)
     seconds = limits.device_seconds(circuits, device, runs)
-    announce(f"device time: at least {seconds:,.1f} s")
-    if not insist:
+    ibm.announce(f"device time: at least {seconds:,.1f} s")
+    if not ibm.insist:
         limits.check_allowance(device.service, crn, seconds)
 
-    decoupling = bool(decoupling) and limits.can_decouple(circuits, device)
-    options = compiling | {"decoupling": decoupling, "twirling": bool(twirling)}
-    facts = {"backend": device.name, "instance": crn, "shots": shots, "seed": seed}
+    options = {
+        "barriers": compiling.barriers,
+        "max_work_qubits": compiling.max_work_qubits,
+        "decoupling": ibm.decoupling and limits.can_decouple(circuits, device),
+        "twirling": ibm.twirling,
+    }
+    facts = {"backend": device.name, "instance": crn, "shots": shots, "seed": compiling.seed}
     new = sending.new_record(plan, teachers, predictions, options=options, **facts)
-    path = Path(record or f"{storage.FOLDER}/{new.tag}.json")
+    path = Path(ibm.record or f"{storage.FOLDER}/{new.tag}.json").expanduser()
     storage.create(path, new)
-    job = Job(path, service=device.service, announce=announce)  # proves that it can be read back
-    announce(f"record: {job.path}")
-    with recoverable(job.path, announce):
+    job = Job(path, service=device.service, announce=ibm.announce)  # proves that it can be read
+    ibm.announce(f"record: {job.path}")
+    with recoverable(job.path, ibm.announce):
         job._send(circuits, device)
     return job

@@ -1,14 +1,13 @@
 """What IBM would reject only after the upload, or the queue. Its client checks none of this."""
 
 import math
-import numbers
 from collections.abc import Sequence
 from typing import Any
 
 from qiskit import QuantumCircuit
 
 from ...gates.oracle import OracleGate
-from ...learners.base import AdaptivePlan, Plan
+from ...learners.base import Plan
 from ...support.checks import LimitError, within_limit
 from ...teachers.teacher import Teacher
 from .service import asking
@@ -23,7 +22,7 @@ _FEWER = "use fewer shots or targets"
 
 def qubits_needed(plan: Plan, teacher: Teacher) -> int:
     """The narrowest device for the plan's circuit. A plan without one circuit is refused."""
-    if isinstance(plan, AdaptivePlan):
+    if plan.adaptive:
         raise ValueError(
             f"the method {plan.method!r} chooses later queries from earlier answers, so each "
             "query would wait in IBM's queue as a job of its own; nothing was submitted. Use the "
@@ -33,17 +32,6 @@ def qubits_needed(plan: Plan, teacher: Teacher) -> int:
     assert program is not None
     calls = (step.gate for step in program.steps if isinstance(step.gate, OracleGate))
     return max([program.width, *(call.body.width for call in calls)])
-
-
-def patience(timeout: float | None) -> float:
-    """The seconds to wait for a job."""
-    if timeout is None:
-        return math.inf
-    if isinstance(timeout, bool) or not isinstance(timeout, numbers.Real):
-        raise TypeError(f"timeout must be a number of seconds, not {timeout!r:.40}")
-    if not timeout >= 0:
-        raise ValueError(f"timeout must be at least 0 seconds, not {timeout}")
-    return float(timeout)
 
 
 def executions(circuits: int, shots: int, twirling: bool) -> int:

@@ -10,14 +10,16 @@ from typing import Annotated, Any, Final, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt, model_validator
 from qiskit import QuantumCircuit, qasm2
 
-from ...concepts.base import MAX_TABLE_SIZE
-from ...gates.base import Style
+from ...concepts.rule import MAX_TABLE_SIZE
+from ...gates.adoption import lowering_for
 from ...gates.oracle import OracleGate
 from ...gates.point import PointPhaseGate
 from ...learners.base import Plan, Runs
-from ...synthesis.lowering import Lowering, elementary
+from ...learners.readout import Readout
+from ...synthesis.cost_models import FewestGates
+from ...synthesis.standard import elementary
 from ...teachers.teacher import Oracles, Teacher
-from ..results import Figures, Result, conclude
+from ..results import CERTAIN, Figures, Result, conclude
 
 FORMAT: Final = "qlearn-job"
 VERSION: Final = 1
@@ -80,14 +82,15 @@ class SavedPlan(_Part):
         return Figures(
             concepts=self.concepts,
             method=self.method,
-            size=int(self.size, 16),
+            readout=Readout(self.qubits, int(self.size, 16)),
             membership_queries=self.membership_queries,
             equivalence_queries=self.equivalence_queries,
             success_probability=min(self.successes),
             note=self.note,
             name=lambda label: _name(self.names, self.qubits, label),
+            certain=min(self.successes) >= CERTAIN,
             success_for=lambda label: self.successes[label % len(self.successes)],
-            confuses=lambda a: a < int(self.size, 16) and self.ties[a % len(self.ties)],
+            confuses=lambda a: self.ties[a % len(self.ties)],
         )
 
 
@@ -125,8 +128,7 @@ class SavedCircuit(_Part):
             return None
         if self.target is None:
             return Teacher(**{self.oracle: _from_qasm(self.definition or "")}).for_register(qubits)
-        gate = OracleGate.of_rule("equivalence", PointPhaseGate(qubits, self.target))
-        return Teacher(equivalence=gate).for_register(qubits)
+        return Teacher.of_rules(None, self.target, qubits).for_register(qubits)
 
 
 class Record(_Part):
@@ -178,7 +180,8 @@ class Record(_Part):
             shots = counts.total()  # as returned: twirling rounds them up
             runs = Runs(counts, shots * plan.membership_queries, shots * plan.equivalence_queries)
             oracles = circuit.oracles(self.plan.qubits)
-            result = conclude(plan, oracles, runs, shots, self.backend, self.seed)
+            errors = sum(circuit.prediction.get("expected_errors", {}).values())
+            result = conclude(plan, oracles, runs, shots, self.backend, self.seed, errors)
             results.append(replace(result, job_id=self.job_id, record=path))
         return results
 
@@ -196,7 +199,7 @@ def _name(names: str | list[str], qubits: int, label: int) -> str:
 
 def _as_qasm(gate: OracleGate) -> str:
     """Standard gates alone, with the global phase among them, so that nothing is lost."""
-    lowered = Lowering(Style.GATES).lower(gate, gate.num_qubits - gate.data_qubits)
+    lowered = lowering_for(FewestGates()).lower(gate, gate.num_qubits - gate.data_qubits)
     return str(qasm2.dumps(elementary(lowered).with_phase_in_gates().to_circuit()))
 
 

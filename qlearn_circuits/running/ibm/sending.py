@@ -8,49 +8,38 @@ from typing import Any
 
 from qiskit import QuantumCircuit
 
+from ...compiling.options import CompileOptions
 from ...learners.base import Plan
-from ...prediction.prediction import Prediction, predict
+from ...prediction.prediction import Device, Prediction
 from ...teachers.teacher import Teacher
-from ..backends import backend_named, is_ibm_name
-from .announcing import Announce
+from .options import IbmOptions
 from .record import FORMAT, VERSION, Record, SavedCircuit, SavedPlan
-from .service import asking, calibrated, is_ibm_backend
+from .service import asking
 
 _PACKAGES = ("qlearn-circuits", "qiskit", "qiskit-ibm-runtime", "numpy")
-
-
-def device_for(backend: object, instance: str | None, qubits: int) -> Any:
-    """The IBM backend that ``backend`` is, or names."""
-    if isinstance(backend, str) and is_ibm_name(backend):
-        return backend_named(backend, instance=instance, qubits=qubits)
-    if not is_ibm_backend(backend):
-        raise ValueError(
-            "submit needs an IBM device, such as ibm_kingston or least-busy, not "
-            f"{getattr(backend, 'name', backend)!r:.60}; to simulate or rehearse, use learn"
-        )
-    return calibrated(backend)
 
 
 def predicted(
     plan: Plan,
     teachers: Sequence[Teacher],
     backend: Any,
-    insist: bool,
-    announce: Announce,
-    **compiling: Any,
+    shots: int,
+    compiling: CompileOptions,
+    ibm: IbmOptions,
 ) -> list[Prediction]:
     """Each teacher's circuit and its prospects, of which the worst are shown."""
-    predictions = []
+    predictions, device = [], Device(backend.name, backend.target)
     for teacher in teachers:
-        predictions.append(predict(plan, teacher, backend, **compiling))
-        if not insist and (refusal := predictions[-1].refusal):
+        predictions.append(Prediction(plan, teacher, device, shots, compiling))
+        if not ibm.insist and (refusal := predictions[-1].refusal):
             raise ValueError(
                 f"{refusal}. Nothing was submitted; to do so anyway, use insist=True or --insist"
             )
     worst = min(predictions, key=lambda prediction: prediction.estimated_success)
-    announce("prediction" + f" for the hardest of {len(teachers)} targets" * (len(teachers) > 1))
+    among = f" for the hardest of {len(teachers)} targets" if len(teachers) > 1 else ""
+    ibm.announce(f"prediction{among}")
     for key, value in worst.rows():
-        announce(f"{key}: {value}")
+        ibm.announce(f"{key}: {value}")
     return predictions
 
 

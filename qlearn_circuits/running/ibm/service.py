@@ -17,7 +17,7 @@ LEAST_BUSY = "least-busy"
 
 _NO_ACCOUNT = (
     "no IBM account was found; save one with QiskitRuntimeService.save_account, or set "
-    "QISKIT_IBM_TOKEN. To rehearse without one, use the backend fake_kingston"
+    "QISKIT_IBM_TOKEN. To simulate a device without one, use the backend fake_kingston"
 )
 _NAME_ONE = "to spend on one, name it with instance= or --instance"
 _log = logging.getLogger(__name__)
@@ -25,6 +25,11 @@ _log = logging.getLogger(__name__)
 
 class JobError(RuntimeError):
     """IBM could not be reached, refused a request, or ended a job without a result."""
+
+
+def is_ibm_name(name: object) -> bool:
+    """Whether ``name`` stands for real hardware, which takes an account."""
+    return isinstance(name, str) and (name.lower() == LEAST_BUSY or name.lower().startswith("ibm_"))
 
 
 def is_ibm_backend(backend: object) -> bool:
@@ -50,7 +55,7 @@ def ibm_backend(name: str, *, instance: str | None = None, qubits: int | None = 
         offered = found or [device for crn in crns for device in service.backends(instance=crn)]
         devices = [(device, device.configuration().n_qubits, device.status()) for device in found]
         paid = [entry["name"] for entry in service.instances() if entry["crn"] not in crns]
-    others = f". Other instances ({', '.join(paid)}) were left out; {_NAME_ONE}" * bool(paid)
+    others = f". Other instances ({', '.join(paid)}) were left out; {_NAME_ONE}" if paid else ""
     if not crns:
         raise ValueError(f"the IBM account has no free instance{others}")
     if not offered:  # the client hides a failure to list them

@@ -39,7 +39,9 @@ def read(path: Path) -> Record:
         first = error.errors()[0]
         keys = (str(key) for key in first["loc"] if "[" not in str(key))  # those name types
         place, complaint = ".".join(keys), first["msg"]
-        cause = f"{place:.80}: " * bool(place) + complaint.removeprefix("Value error, ")
+        cause = complaint.removeprefix("Value error, ")
+        if place:
+            cause = f"{place:.80}: {cause}"
         raise _damaged(path, cause, content) from None
 
 

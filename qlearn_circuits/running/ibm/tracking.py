@@ -51,12 +51,18 @@ def _copies(service: Any, record: Record) -> dict[str, Any]:
     """By tag, and by the ids that are known, as a listing can lag or fail and tags be edited."""
     known = [record.job_id, *record.duplicates] if record.job_id else []
     copies = {}
-    with contextlib.suppress(*[JobError] * bool(known)), asking("look for the job", service):
-        tagged = service.jobs(limit=None, job_tags=[record.tag], instance=record.instance)
-        copies = {job.job_id(): job for job in tagged if record.tag in (job.tags or ())}
-    for name in known:
-        if name not in copies:
-            optional = [JobError] * (name != record.job_id)
-            with contextlib.suppress(*optional), asking(f"look up the job {name}", service):
+    try:
+        with asking("look for the job", service):
+            tagged = service.jobs(limit=None, job_tags=[record.tag], instance=record.instance)
+            copies = {job.job_id(): job for job in tagged if record.tag in (job.tags or ())}
+    except JobError:
+        if not known:
+            raise
+    for name in [name for name in known if name not in copies]:
+        try:
+            with asking(f"look up the job {name}", service):
                 copies[name] = service.job(name)
+        except JobError:
+            if name == record.job_id:  # only a duplicate may be missed
+                raise
     return copies

@@ -36,12 +36,25 @@ __all__ = [
     "success",
 ]
 
+_LEGIBLE_MATRIX = 512
+"""A larger query matrix has more cells than its panel has pixels."""
+_QUICK_SPECTRUM = 2**20
+"""About a second of work."""
+
 
 def save_plan(plan: Plan, path: str | os.PathLike[str]) -> None:
-    """Save :func:`budget`, with the query matrix and the spectrum where they are quick to find."""
+    """Save :func:`budget`, with the query matrix and the spectrum where they are quick to find.
+
+    Args:
+        plan: From :func:`plan`.
+        path: A file that ends in .png, .svg or .pdf.
+
+    Example:
+        >>> save_plan(ql.plan(ql.Grover(8)), "plan.svg")
+    """
     concepts = plan.concepts
     panels: list[Callable[[Axes], object]] = []
-    if max(concepts.size, concepts.points) <= 512:
+    if max(concepts.size, concepts.points) <= _LEGIBLE_MATRIX:
         panels.append(partial(query_matrix, concepts))
     if _has_quick_spectrum(concepts):
         panels.append(partial(spectrum, concepts))
@@ -51,19 +64,38 @@ def save_plan(plan: Plan, path: str | os.PathLike[str]) -> None:
 def save_result(
     result: Result, plan: Plan, path: str | os.PathLike[str], *, target: int | str | None = None
 ) -> None:
-    """Save :func:`counts`."""
+    """Save :func:`counts`.
+
+    Args:
+        result: From :func:`learn`.
+        plan: The plan that was run.
+        path: A file that ends in .png, .svg or .pdf.
+        target: The secret, as a label or a name.
+
+    Example:
+        >>> plan = ql.plan(ql.Grover(8))
+        >>> result = ql.learn(plan, ql.Grover(8).teacher(5))
+        >>> save_result(result, plan, "counts.svg")
+    """
     save(path, [partial(counts, result, plan, target=target)])
 
 
 def save_sweep(rows: Sequence[Row], path: str | os.PathLike[str]) -> None:
-    """Save :func:`queries`, with :func:`gates` if any row has a circuit."""
+    """Save :func:`queries`, with :func:`gates` if any row has a circuit.
+
+    Args:
+        rows: From :func:`sweep` or ``read_sweep``.
+        path: A file that ends in .png, .svg or .pdf.
+
+    Example:
+        >>> rows = ql.sweep("grover", size=[8, 16], run=False, workers=0)
+        >>> save_sweep(rows, "sweep.svg")
+    """
     panels = [queries, gates] if any(row.two_qubit_gates for row in rows) else [queries]
     save(path, [partial(panel, rows) for panel in panels])
 
 
 def _has_quick_spectrum(concepts: ConceptClass) -> bool:
-    if not concepts.symmetric:
-        return max(concepts.size, concepts.points) <= 1024
     with contextlib.suppress(LimitError):
-        return max(concepts.group) <= 2**20 and len(concepts.spectrum()) > 0
+        return concepts.geometry.spectrum_work <= _QUICK_SPECTRUM and len(concepts.spectrum()) > 0
     return False

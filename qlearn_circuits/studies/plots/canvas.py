@@ -68,7 +68,14 @@ def short(text: object, most: int = 36) -> str:
 
 
 def check_file(path: str | os.PathLike[str]) -> None:
-    """Raise now, before any long work, if a plot could not be saved to ``path``."""
+    """Raise now, before any long work, if a plot could not be saved to ``path``.
+
+    Args:
+        path: A file that ends in .png, .svg or .pdf.
+
+    Example:
+        >>> check_file("counts.png")
+    """
     file = Path(path)
     if file.suffix.lower() not in _SUFFIXES:
         raise ValueError(f"cannot save a plot as {file}; end its name in {', '.join(_SUFFIXES)}")

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...concepts.base import ConceptClass
-from ...theory.symmetry import WeightSymmetry
 from .canvas import BLUE, GREY, ORANGE, axes, describe, log_scale, short
 
 if TYPE_CHECKING:
@@ -18,7 +17,16 @@ _MOST_MARKS = 4096
 
 
 def query_matrix(concepts: ConceptClass, ax: Axes | None = None) -> Axes:
-    """The signs of A: a column for each concept, dark at the points that it accepts."""
+    """The signs of A: a column for each concept, dark at the points that it accepts.
+
+    Args:
+        concepts: The class.
+        ax: The axes to draw on. By default those of a new figure.
+
+    Example:
+        >>> query_matrix(ql.Battleship(16, 3)).get_xlabel()
+        'concept'
+    """
     accepted = concepts.table().T
     ax = axes(ax)
     square = concepts.size == concepts.points
@@ -38,13 +46,21 @@ def spectrum(concepts: ConceptClass, ax: Axes | None = None) -> Axes:
     """|λ| for each frequency, marked by the sign or phase that the impatient transform removes.
 
     A class without a symmetry has no Fourier basis, so its singular values are shown.
+
+    Args:
+        concepts: The class.
+        ax: The axes to draw on. By default those of a new figure.
+
+    Example:
+        >>> spectrum(ql.Battleship(16, 3)).get_xlabel()
+        'frequency'
     """
-    values = concepts.spectrum()
+    values, across = concepts.spectrum(), concepts.geometry.spectrum_axis
     # An odd step cannot lock on to a pattern of signs whose period is a power of two.
     step = len(values) // _MOST_MARKS | 1
     places, values = np.arange(0, len(values), step), values[::step]
     heights = np.abs(values)
-    zero = heights <= (0 if concepts.symmetric else 1e-12)
+    zero = heights <= (0 if across else 1e-12)
     least, most = heights[~zero].min(), heights.max()
     floor = least / 3 if most / 30 > least else 0.0
 
@@ -63,7 +79,7 @@ def spectrum(concepts: ConceptClass, ax: Axes | None = None) -> Axes:
         )
         bar = ax.figure.colorbar(dots, ax=ax, label="phase of λ")
         bar.set_ticks([-np.pi, 0, np.pi], labels=["−π", "0", "π"])
-    elif concepts.symmetric:
+    elif across:
         for kept, mark, colour, label in (
             (values > 0, "^", BLUE, "λ > 0"),
             (values < 0, "v", ORANGE, "λ < 0"),
@@ -77,11 +93,10 @@ def spectrum(concepts: ConceptClass, ax: Axes | None = None) -> Axes:
         ax.scatter(places[zero], level, area, GREY, marker="x", label="zero", clip_on=False)
     ax.locator_params(axis="x", integer=True)
 
-    if not concepts.symmetric:
+    if not across:
         return describe(ax, f"{short(concepts)}\nno group symmetry", "rank", "singular value of A")
-    mean = concepts.symmetry.amplitude
+    mean = concepts.geometry.amplitudes[0]
     ax.axhline(mean, color=GREY, linestyle="--", linewidth=1, label=f"s = mean |λ| = {mean:.3g}")
-    by_weight = isinstance(concepts.symmetry, WeightSymmetry)
-    across = "Hamming weight of the frequency" if by_weight else "frequency"
-    across += f" (one in {step:,} shown)" * (step > 1)
+    if step > 1:
+        across += f" (one in {step:,} shown)"
     return describe(ax, f"{short(concepts)}\nspectrum", across, "|λ|")

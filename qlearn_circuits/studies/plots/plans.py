@@ -13,7 +13,7 @@ from ...learners.methods.amplified import Amplified
 from ...learners.methods.classical import classical_ceiling
 from ...support.checks import LimitError, brief, integer, within_limit
 from ...support.progress import report
-from ...support.seeds import derived, settled
+from ...support.seeds import derived, seed_for_shots
 from ...theory.amplification import amplified_success, paper_iterations
 from .canvas import BLUE, GREY, ORANGE, axes, describe, short
 
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from ...running.results import Result
-    from ...running.sampling import Backend
+    from ...running.runners.registry import Backend
 
 _MOST_STEPS = 200
 _MOST_RUNS = 50
@@ -43,6 +43,19 @@ def success(
 
     With a ``backend``, each count is also run there, and shown with its 95% interval. The curve
     is that of ``target``; without one it is the worst target's, or a typical one's if it is run.
+
+    Args:
+        concepts: The class.
+        ax: The axes to draw on. By default those of a new figure.
+        backend: Where to run each count, as in :func:`learn`. By default nothing is run.
+        iterations: The last count to show.
+        target: A label or a name.
+        shots: The runs for each count.
+        seed: Makes the runs repeatable.
+
+    Example:
+        >>> success(ql.Majority(8)).get_xlabel()
+        'iterations'
     """
     planned = Amplified(concepts, iterations=0)
     best = paper_iterations(planned.amplitude)
@@ -55,7 +68,7 @@ def success(
 
         within_limit("iteration counts to run", last + 1, _MOST_RUNS, "lower iterations=")
         label = typical_target(concepts) if label is None else label
-        teacher, seed = concepts.teacher(label), settled(seed)
+        teacher, seed = concepts.teacher(label), seed_for_shots(seed)
         for m in range(last + 1):
             report(f"running {m} of {last} iterations")
             longer = Amplified(concepts, iterations=m)
@@ -84,7 +97,16 @@ def success(
 
 
 def budget(plan: Plan, ax: Axes | None = None) -> Axes:
-    """A plan's success and queries, beside amplified learning and the classical ceiling."""
+    """A plan's success and queries, beside amplified learning and the classical ceiling.
+
+    Args:
+        plan: From :func:`plan`.
+        ax: The axes to draw on. By default those of a new figure.
+
+    Example:
+        >>> budget(ql.plan(ql.Majority(8))).get_xlabel()
+        'queries of both kinds in a run'
+    """
     concepts, ax = plan.concepts, axes(ax)
     last = 2 * plan.queries + 4
     unit, units = _unit(last)
@@ -119,6 +141,18 @@ def counts(
     """The share of shots for each leading outcome, with 95% intervals, and the ideal share.
 
     The prediction is for ``target``, or else the result's guess. With neither, there is none.
+
+    Args:
+        result: From :func:`learn`.
+        plan: The plan that was run.
+        ax: The axes to draw on. By default those of a new figure.
+        target: The secret, as a label or a name.
+
+    Example:
+        >>> plan = ql.plan(ql.Grover(8))
+        >>> result = ql.learn(plan, ql.Grover(8).teacher(5))
+        >>> counts(result, plan).get_ylabel()
+        'outcome'
     """
     concepts = plan.concepts
     if (result.concepts, result.method) != (repr(concepts), plan.method):
@@ -147,7 +181,9 @@ def counts(
     ax.set_ylim(max(len(names), 3) - 0.4, -0.6)
     ax.set_xlim(left=0)
     title = f"{short(concepts)}, {plan.method}\n{result.shots:,} shots on {short(result.backend)}"
-    return describe(ax, title + ": no answer" * (label is None), "share of shots", "outcome")
+    return describe(
+        ax, f"{title}: no answer" if label is None else title, "share of shots", "outcome"
+    )
 
 
 def _leading_chances(plan: Plan, target: int, result: Result) -> dict[int, float]:

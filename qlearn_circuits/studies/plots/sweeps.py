@@ -19,7 +19,17 @@ _MOST_LABELS = 12
 
 
 def queries(rows: Iterable[Row], ax: Axes | None = None) -> Axes:
-    """Queries of both kinds in one run, against size. A line for each learner."""
+    """Queries of both kinds in one run, against size. A line for each learner.
+
+    Args:
+        rows: From :func:`sweep` or ``read_sweep``.
+        ax: The axes to draw on. By default those of a new figure.
+
+    Example:
+        >>> rows = ql.sweep("grover", size=[8, 16], run=False, workers=0)
+        >>> queries(rows).get_ylabel()
+        'queries in a run'
+    """
 
     def total(row: Row) -> int | None:
         membership, equivalence = row.membership_queries, row.equivalence_queries or 0
@@ -29,7 +39,17 @@ def queries(rows: Iterable[Row], ax: Axes | None = None) -> Axes:
 
 
 def gates(rows: Iterable[Row], ax: Axes | None = None) -> Axes:
-    """Two-qubit gates with all qubits connected, against size. Of several targets, the most."""
+    """Two-qubit gates with all qubits connected, against size. Of several targets, the most.
+
+    Args:
+        rows: From :func:`sweep` or ``read_sweep``.
+        ax: The axes to draw on. By default those of a new figure.
+
+    Example:
+        >>> rows = ql.sweep("grover", size=[8, 16], run=False, workers=0)
+        >>> gates(rows).get_ylabel()
+        'two-qubit gates in a run'
+    """
     return _against_size(rows, ax, lambda row: row.two_qubit_gates, "two-qubit gates in a run")
 
 
@@ -41,7 +61,7 @@ def _against_size(
     # Lines without a figure are kept, so that a learner has one colour in every plot of a sweep.
     lines: dict[str, dict[float, float]] = {}
     for row in rows:
-        words = [row.family] * (len(families) > 1) + [row.learner]
+        words = [row.family, row.learner] if len(families) > 1 else [row.learner]
         words += [f"{k}={v}" for k, v in _parameters(row).items() if (row.family, k) in apart]
         line = lines.setdefault(", ".join(words), {})
         if (value := figure(row)) is not None and value < 10**300:

@@ -1,7 +1,8 @@
-"""Predicted and measured figures over classes, methods, targets and backends."""
+"""Predicted and measured figures over classes, methods, targets and backends.
 
-from .collecting import sweep
-from .file import read_sweep
-from .rows import Row, Sweep
+Names load on first use, so that plotting rows never waits for Qiskit.
+"""
 
-__all__ = ["Row", "Sweep", "read_sweep", "sweep"]
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -21,7 +21,7 @@ def to_cell(value: str | float | None) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, int):
-        return "'" * (abs(value) > _LARGEST_PLAIN) + str(value)
+        return f"'{value}" if abs(value) > _LARGEST_PLAIN else str(value)
     if isinstance(value, float):
         return repr(value)
     plain = _PLAIN.fullmatch(value) and value.isprintable() and not value.endswith(" ")

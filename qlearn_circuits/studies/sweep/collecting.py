@@ -52,6 +52,11 @@ def sweep(
 
     Returns:
         The rows of the points asked for, in the order of the arguments.
+
+    Example:
+        >>> rows = ql.sweep("majority", "exact", bits=[4, 6], run=False, workers=0)
+        >>> [row.membership_queries for row in rows]
+        [3, 3]
     """
     shots, seed = integer("shots", shots, 1, MAX_SHOTS), integer("seed", seed, 0)
     if workers is not None:
@@ -96,9 +101,8 @@ def _collect(
         failed = sum(row.error is not None for row in rows.values())
 
         def tell() -> None:
-            report(
-                f"{len(rows):,} of {len(points):,} points" + f", {failed:,} failed" * bool(failed)
-            )
+            done = f"{len(rows):,} of {len(points):,} points"
+            report(f"{done}, {failed:,} failed" if failed else done)
 
         tell()
         if executor is None:

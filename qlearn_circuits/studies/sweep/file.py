@@ -39,7 +39,16 @@ class _Contents(NamedTuple):
 
 
 def read_sweep(path: str | os.PathLike[str]) -> Sweep:
-    """The rows of a sweep's file. A last row that is still being written is left out."""
+    """The rows of a sweep's file. A last row that is still being written is left out.
+
+    Args:
+        path: The CSV file that :func:`sweep` wrote.
+
+    Example:
+        >>> rows = ql.sweep("grover", size=8, run=False, workers=0, output="grover.csv")
+        >>> read_sweep("grover.csv")[0].concepts
+        'Grover(8)'
+    """
     file = Path(path)
     _check_readable(file)
     return _parse(file, file.read_bytes()).rows

@@ -12,10 +12,9 @@ from ...compiling.costs import typical_target
 from ...concepts import registry as families
 from ...concepts.base import ConceptClass
 from ...learners import registry as learners
-from ...running.backends import is_ibm_name
 from ...support.checks import integer, within_limit
 from ...support.progress import report
-from .points import Subject, backend_once
+from .points import Subject, runner_once
 
 MAX_POINTS = 100_000
 
@@ -89,13 +88,13 @@ def backends_of(backends: str | Iterable[str]) -> list[str]:
             raise TypeError(
                 f"backends must be names such as 'aer' or 'fake_kingston', not {name!r:.60}"
             )
-        if is_ibm_name(name):
+        if runner_once(name).remote:
             raise ValueError(
                 f"a sweep does not run on IBM hardware ({name}), where every point would cost "
                 "device time; sweep a model such as fake_kingston, then use qlearn submit "
                 "(ql.submit) for the points that are worth it"
             )
-    return [getattr(backend_once(name), "name", "aer") for name in names]
+    return [runner_once(name).name for name in names]
 
 
 def targets_of(subject: Subject, targets: Targets, drawn: int | None, seed: int) -> list[Any]:

@@ -10,17 +10,18 @@ from typing import Any
 import numpy as np
 
 from ...compiling.costs import cost
-from ...concepts.base import MAX_TABLE_SIZE, ConceptClass
+from ...concepts.base import ConceptClass
 from ...concepts.registry import FAMILIES, options_of
+from ...concepts.rule import MAX_TABLE_SIZE
 from ...learners.base import Plan
 from ...learners.registry import plan
-from ...prediction.prediction import predict
-from ...running.backends import backend_named
 from ...running.learning import learn
+from ...running.predicting import predict
 from ...running.results import proportion_interval
+from ...running.runners.registry import runner_for
 from .rows import Row
 
-backend_once = functools.cache(backend_named)
+runner_once = functools.cache(runner_for)
 """A device model is slow to load, so each process loads it once."""
 
 
@@ -112,10 +113,10 @@ def _figures(point: Point, seed: int) -> Iterator[dict[str, Any]]:
     yield {name: facts[name] for name in names.split()}
     yield {"target_success": planned.success_for(target)}
 
-    teacher, backend = concepts.teacher(target), backend_once(point.backend)
+    teacher, backend = concepts.teacher(target), runner_once(point.backend)
     if (costed := cost(planned, teacher)).qubits:
         yield {name: getattr(costed, name) for name in ("qubits", "two_qubit_gates", "depth")}
-        if backend is not None:
+        if backend.noisy:
             predicted = predict(planned, teacher, backend, seed=seed)
             yield {
                 "device_two_qubit_gates": predicted.two_qubit_gates if predicted.routed else None,
@@ -161,8 +162,8 @@ def _fingerprint(concepts: ConceptClass, *, registered: bool) -> str:
     content: list[Any] = [title, concepts.size, concepts.points, list(concepts.names or ())]
     if registered and "<" not in title:
         return _digest(*content)
-    if concepts.symmetric:
-        content += [concepts.group, np.packbits(concepts.symmetry.signs < 0).tobytes().hex()]
+    if (symmetry := concepts.geometry.symmetry) is not None:
+        content += [symmetry.shape, np.packbits(symmetry.signs < 0).tobytes().hex()]
     elif max(concepts.size, concepts.points) <= MAX_TABLE_SIZE:
         content.append(np.packbits(concepts.table()).tobytes().hex())
     elif "<" in title or "(" not in title:

@@ -1,11 +1,9 @@
 """What a sweep finds: one row for each point."""
 
-import html
-from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from ...support.display import shown
+from ...support.display import Summarised, Table, shown
 
 FORMAT = 1
 """The version of the columns, in files and in JSON."""
@@ -70,7 +68,7 @@ class Row:
         return self.concepts or f"{self.family} {self.parameters or ''}".strip()
 
 
-class Sweep(tuple[Row, ...]):
+class Sweep(Summarised, tuple[Row, ...]):
     """A sweep's rows. ``pandas.DataFrame(sweep)`` makes a frame of them."""
 
     def where(self, **columns: Any) -> "Sweep":
@@ -85,29 +83,16 @@ class Sweep(tuple[Row, ...]):
     def summary(self) -> dict[str, Any]:
         return {"format": FORMAT, "rows": [asdict(row) for row in self]}
 
-    def table(self) -> list[list[str]]:
-        """Headings, then the main figures of each row. Columns that say nothing are left out."""
-        rows = [_cells(row) for row in self]
+    def table(self, most: int | None = _MOST_SHOWN) -> Table:
+        """The main figures of the first rows. Columns that say nothing are left out."""
+        first = Sweep(self[:most])
+        rows = [_cells(row) for row in first]
         headings = [h for h in (rows[0] if rows else ()) if any(r[h] is not None for r in rows)]
-        return [headings, *([shown(row[h]) for h in headings] for row in rows)]
-
-    def _abridged(self) -> tuple[list[list[str]], list[str]]:
-        first = Sweep(self[:_MOST_SHOWN])
         notes = [f"{row.subject}, {row.learner}: {row.error}" for row in first.failures]
-        return first.table(), notes + [f"… {len(self):,} rows in all"] * (len(self) > len(first))
-
-    def __repr__(self) -> str:
-        table, notes = self._abridged()
-        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-        lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in table]
-        return "\n".join(lines + notes) or "an empty sweep"
-
-    def _repr_html_(self) -> str:
-        (headings, *rows), notes = self._abridged()
-        lines = [_tagged("th", headings), *(_tagged("td", row) for row in rows)]
-        return (
-            f"<table>{''.join(f'<tr>{line}</tr>' for line in lines)}</table>{_tagged('p', notes)}"
-        )
+        if len(first) < len(self):
+            notes.append(f"… {len(self):,} rows in all")
+        cells = [[shown(row[heading]) for heading in headings] for row in rows]
+        return Table(cells, headings, notes if self else ["an empty sweep"])
 
 
 def _cells(row: Row) -> dict[str, Any]:
@@ -129,7 +114,3 @@ def _cells(row: Row) -> dict[str, Any]:
         "with noise": chance(row.estimated_success),
         "measured": chance(row.success_rate),
     }
-
-
-def _tagged(tag: str, texts: Iterable[str]) -> str:
-    return "".join(f"<{tag}>{html.escape(text)}</{tag}>" for text in texts)

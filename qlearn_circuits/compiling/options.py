@@ -1,0 +1,36 @@
+"""How a circuit is to be compiled, as one value."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from ..support.checks import flag, integer
+from ..support.seeds import seed_for_building
+
+PLENTY = 30_000
+"""More work qubits than any construction takes."""
+
+
+@dataclass(frozen=True)
+class CompileOptions:
+    """The user's choices. :meth:`checked` makes them from arguments."""
+
+    seed: int = 0
+    """For placement and routing."""
+    max_work_qubits: int | None = None
+    barriers: bool = False
+    """Whether a program's circuit has a barrier on each side of every oracle call."""
+    measure_work: bool = False
+    """Whether the work qubits are measured too, into bits that follow the circuit's own."""
+
+    @classmethod
+    def checked(
+        cls, seed: int | None = None, max_work_qubits: int | None = None, barriers: bool = False
+    ) -> Self:
+        if max_work_qubits is not None:
+            max_work_qubits = integer("max_work_qubits", max_work_qubits, 0)
+        return cls(seed_for_building(seed), max_work_qubits, flag("barriers", barriers))
+
+    @property
+    def work_cap(self) -> int:
+        """The most work qubits to use."""
+        return PLENTY if self.max_work_qubits is None else min(self.max_work_qubits, PLENTY)

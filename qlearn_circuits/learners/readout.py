@@ -1,0 +1,51 @@
+"""How the word that a circuit measures becomes an answer."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from ..concepts.tasks import Task
+
+
+@dataclass(frozen=True)
+class Readout:
+    """The first ``bits`` qubits are measured. Any further bits of a shot are work qubits."""
+
+    bits: int
+    words: int
+    """Words below this mean something. Only noise or a wrong teacher gives the others."""
+    answer: Callable[[int], int] | None = None
+    """From a word to its answer, unless the word is the answer."""
+    labels: bool = True
+    """Whether a word is a concept's label, which an equivalence query can confirm."""
+
+    @classmethod
+    def of_concept(cls, task: Task) -> "Readout":
+        """For a learner that finds the concept, whatever the task asks about it."""
+        answer = None if task.names_concept else task.answer
+        return cls(task.concepts.qubits, task.concepts.size, answer)
+
+    @classmethod
+    def of_answer(cls, task: Task) -> "Readout":
+        """For a learner that finds the answer alone, and writes it as its ``task.codes``."""
+        if task.names_concept:
+            return cls.of_concept(task)
+        words = len(task.values)
+        return cls(max((words - 1).bit_length(), 1), words, task.values.__getitem__, labels=False)
+
+    def answers(self, counts: Mapping[int, int]) -> Counter[int]:
+        """Shots by answer. Words that are no answer are kept only where words are answers."""
+        if self.answer is None:
+            return Counter(counts)
+        answers: Counter[int] = Counter()
+        for word, shots in counts.items():
+            if word < self.words:
+                answers[self.answer(word)] += shots
+        return answers
+
+    def split(self, shots: Mapping[int, int]) -> tuple[Counter[int], Counter[int]]:
+        """The words of all shots, and of those whose measured work qubits were all 0."""
+        every: Counter[int] = Counter()
+        for shot, count in shots.items():
+            every[shot % 2**self.bits] += count
+        return every, Counter({shot: n for shot, n in shots.items() if not shot >> self.bits})
