@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from ..compiling.options import TOLERANCE
 from . import options as o
 from .output import print_table, show, working
 from .problem import Building, Ibm, Learner, OwnOracles, Problem, Subject
@@ -71,7 +72,12 @@ def learn(
         _plots().save_result(result, planned, plot, target=problem.label)
 
 
-def cost(problem: Problem, max_work_qubits: o.MaxWorkQubits = None, json: o.Json = False) -> None:
+def cost(
+    problem: Problem,
+    max_work_qubits: o.MaxWorkQubits = None,
+    tolerance: o.Tolerance = TOLERANCE,
+    json: o.Json = False,
+) -> None:
     """Count qubits, gates and depth, in total and by part.
 
     Without --target, the oracles are those of the target ⌊0.618·size⌋.
@@ -82,7 +88,9 @@ def cost(problem: Problem, max_work_qubits: o.MaxWorkQubits = None, json: o.Json
         planned = problem.plan
         from ..compiling.costs import cost as count
 
-        counted = count(planned, problem.priced_teacher, max_work_qubits=max_work_qubits)
+        counted = count(
+            planned, problem.priced_teacher, max_work_qubits=max_work_qubits, tolerance=tolerance
+        )
     show(json, counted.summary(), counted.totals())
     if not json and counted.parts:
         print()

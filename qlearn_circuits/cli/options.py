@@ -47,3 +47,6 @@ BestPlan = Annotated[
     bool,
     typer.Option("--best-plan", "--best-iterations", help="Take the plan that suits the noise."),
 ]
+Tolerance = Annotated[
+    float, typer.Option(metavar="P", help="How far a probability may move. 0 is exact.")
+]

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from .. import teachers
+from ..compiling.options import TOLERANCE
 from ..concepts.base import ConceptClass
 from ..concepts.tasks import Task
 from ..learners.base import Plan
@@ -159,6 +160,7 @@ class Building:
 
     barriers: o.Barriers = False
     max_work_qubits: o.MaxWorkQubits = None
+    tolerance: o.Tolerance = TOLERANCE
 
 
 @dataclass

@@ -14,7 +14,7 @@ from ..synthesis.cost_models import Definitions, FewestGates
 from ..synthesis.sketch import Sketch
 from ..synthesis.standard import elementary, is_clifford
 from ..teachers.teacher import Teacher
-from .options import CompileOptions
+from .options import TOLERANCE, CompileOptions
 
 PART_HEADINGS = ("part", "calls", "two-qubit gates", "depth", "Toffolis", "T gates", "rotations")
 
@@ -81,6 +81,7 @@ def cost(
     teacher: Teacher | None = None,
     *,
     max_work_qubits: int | None = None,
+    tolerance: float = TOLERANCE,
     quick: bool = False,
 ) -> Cost:
     """Count the qubits and gates of one run. For an adaptive method, of its one quantum stage.
@@ -89,6 +90,7 @@ def cost(
         plan: From :func:`plan`.
         teacher: An oracle's gates depend on its target. By default it is ⌊0.6180339887·size⌋.
         max_work_qubits: The most work qubits to use. By default, as many as help.
+        tolerance: As in :func:`compile_for`.
         quick: Refuse a dense transform that takes long to synthesise.
 
     Example:
@@ -102,7 +104,9 @@ def cost(
         return Cost(repr(plan.task), plan.method, 0, 0, 0, 0, 0, 0, {})
 
     lowering, width = lowering_for(Definitions() if quick else FewestGates()), program.width
-    pool = range(width, width + CompileOptions.checked(None, max_work_qubits).work_cap)
+    pool = range(
+        width, width + CompileOptions.checked(None, max_work_qubits, tolerance=tolerance).work_cap
+    )
     parts: defaultdict[str, Counter[str]] = defaultdict(Counter)
     counted: dict[tuple[Sketch, int], tuple[Counter[str], _Wires]] = {}
     levels: dict[int, int] = {}

@@ -23,7 +23,7 @@ from ..support.progress import report
 from ..synthesis.cost_models import CostModel, Feature, FewestGates
 from ..synthesis.sketch import Sketch
 from ..synthesis.standard import elementary
-from .options import PLENTY, CompileOptions
+from .options import PLENTY, TOLERANCE, CompileOptions
 
 MAX_GATES = 10_000_000
 WORK_CHECK = "work_check"
@@ -177,7 +177,9 @@ class Expansion:
         return circuit
 
 
-def expand(circuit: QuantumCircuit, *, max_work_qubits: int | None = None) -> QuantumCircuit:
+def expand(
+    circuit: QuantumCircuit, *, max_work_qubits: int | None = None, tolerance: float = TOLERANCE
+) -> QuantumCircuit:
     """The circuit in CX, CZ and one-qubit gates, with the fewest two-qubit gates that we know.
 
     Each box becomes its best construction, with nothing optimised across boxes. This is the
@@ -186,6 +188,7 @@ def expand(circuit: QuantumCircuit, *, max_work_qubits: int | None = None) -> Qu
     Args:
         circuit: Usually ``plan.circuit(teacher)``. Other gates may stand beside ours.
         max_work_qubits: The most work qubits to use. By default, as many as help.
+        tolerance: As in :func:`compile_for`.
 
     Example:
         >>> concepts = ql.Majority(4)
@@ -193,5 +196,5 @@ def expand(circuit: QuantumCircuit, *, max_work_qubits: int | None = None) -> Qu
         19
     """
     return Expansion(
-        circuit, FewestGates(), CompileOptions.checked(None, max_work_qubits)
+        circuit, FewestGates(), CompileOptions.checked(None, max_work_qubits, tolerance=tolerance)
     ).circuit()

@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 from typing import Self
 
-from ..support.checks import flag, integer
+from ..support.checks import flag, fraction, integer
 from ..support.seeds import seed_for_building
 
+TOLERANCE = 1e-6
+"""The default: a million shots could not show such a change."""
 PLENTY = 30_000
 """More work qubits than any construction takes."""
 
@@ -19,16 +21,24 @@ class CompileOptions:
     max_work_qubits: int | None = None
     barriers: bool = False
     """Whether a program's circuit has a barrier on each side of every oracle call."""
+    tolerance: float = TOLERANCE
+    """How far any outcome's probability may move in a noiseless run."""
     measure_work: bool = False
     """Whether the work qubits are measured too, into bits that follow the circuit's own."""
 
     @classmethod
     def checked(
-        cls, seed: int | None = None, max_work_qubits: int | None = None, barriers: bool = False
+        cls,
+        seed: int | None = None,
+        max_work_qubits: int | None = None,
+        barriers: bool = False,
+        tolerance: float = TOLERANCE,
     ) -> Self:
         if max_work_qubits is not None:
             max_work_qubits = integer("max_work_qubits", max_work_qubits, 0)
-        return cls(seed_for_building(seed), max_work_qubits, flag("barriers", barriers))
+        exact = tolerance == 0 and tolerance is not False
+        tolerance = 0.0 if exact else fraction("tolerance", tolerance)
+        return cls(seed_for_building(seed), max_work_qubits, flag("barriers", barriers), tolerance)
 
     @property
     def work_cap(self) -> int:

@@ -2,7 +2,7 @@
 
 from qiskit import QuantumCircuit
 
-from ..compiling.options import CompileOptions
+from ..compiling.options import TOLERANCE, CompileOptions
 from .runners.registry import Backend, runner_for
 
 
@@ -12,6 +12,7 @@ def compile_for(
     seed: int | None = None,
     *,
     max_work_qubits: int | None = None,
+    tolerance: float = TOLERANCE,
 ) -> QuantumCircuit:
     """Build each gate in the way that suits ``backend``, and return a circuit that it accepts.
 
@@ -21,6 +22,7 @@ def compile_for(
         seed: For placement and routing. By default 0.
         max_work_qubits: The most work qubits to use, the teacher's included. By default, as
             many as help and the device has.
+        tolerance: How far any outcome's probability may move in a noiseless run. 0 is exact.
 
     Example:
         >>> from qiskit.transpiler import Target
@@ -28,4 +30,5 @@ def compile_for(
         >>> ql.compile_for(ql.plan(concepts).circuit(concepts.teacher(9)), device).count_ops()["cx"]
         18
     """
-    return runner_for(backend).compile(circuit, CompileOptions.checked(seed, max_work_qubits))
+    options = CompileOptions.checked(seed, max_work_qubits, tolerance=tolerance)
+    return runner_for(backend).compile(circuit, options)

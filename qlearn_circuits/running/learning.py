@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from ..compiling.options import CompileOptions
+from ..compiling.options import TOLERANCE, CompileOptions
 from ..learners.base import Plan, check_plan
 from ..support.checks import integer
 from ..support.seeds import seed_for_shots
@@ -29,6 +29,7 @@ def learn(
     *,
     barriers: bool = False,
     max_work_qubits: int | None = None,
+    tolerance: float = TOLERANCE,
     **ibm: Any,
 ) -> Result:
     """Run the learner ``shots`` times, and put its likeliest answers to the teacher.
@@ -44,6 +45,7 @@ def learn(
         seed: Makes a simulation repeatable. Without one, the result has the seed that was drawn.
         barriers: Put a barrier on each side of every oracle call.
         max_work_qubits: As in :func:`compile_for`.
+        tolerance: As in :func:`compile_for`.
         ibm: Those of :func:`submit`, and ``timeout=``: the seconds to wait for the job. They are
             checked on any backend, and change nothing in a simulation.
 
@@ -55,7 +57,7 @@ def learn(
     """
     check_plan(plan)
     shots = integer("shots", shots, 1, MAX_SHOTS)
-    options = CompileOptions.checked(seed_for_shots(seed), max_work_qubits, barriers)
+    options = CompileOptions.checked(seed_for_shots(seed), max_work_qubits, barriers, tolerance)
     return runner_for(backend, IbmOptions.of(ibm)).learn(plan, teacher, shots, options)
 
 
@@ -68,6 +70,7 @@ def submit(
     seed: int | None = None,
     barriers: bool = False,
     max_work_qubits: int | None = None,
+    tolerance: float = TOLERANCE,
     **ibm: Any,
 ) -> Job:
     """Predict, check and record one job with a circuit for each teacher, and send it to IBM.
@@ -80,6 +83,7 @@ def submit(
         seed: For compiling. Without one, the record has the seed that was drawn.
         barriers: Put a barrier on each side of every oracle call.
         max_work_qubits: As in :func:`compile_for`.
+        tolerance: As in :func:`compile_for`.
         ibm: Any of these.
 
             - ``record``: A file that does not exist yet. By default a new one in ``qlearn-jobs/``.
@@ -102,5 +106,5 @@ def submit(
     if not teachers:
         raise ValueError("teachers is empty; give at least one, such as concepts.teacher(target)")
     shots = integer("shots", shots, 1)
-    options = CompileOptions.checked(seed_for_shots(seed), max_work_qubits, barriers)
+    options = CompileOptions.checked(seed_for_shots(seed), max_work_qubits, barriers, tolerance)
     return runner_for(backend, IbmOptions.of(ibm)).submit(plan, teachers, shots, options)

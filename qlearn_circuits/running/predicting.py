@@ -1,6 +1,6 @@
 """``predict`` and ``plan_for``: what a backend's calibration says, before anything is run."""
 
-from ..compiling.options import CompileOptions
+from ..compiling.options import TOLERANCE, CompileOptions
 from ..concepts.base import ConceptClass
 from ..concepts.tasks import Task, as_task
 from ..learners.base import Plan, check_plan
@@ -20,6 +20,7 @@ def predict(
     seed: int | None = None,
     barriers: bool = False,
     max_work_qubits: int | None = None,
+    tolerance: float = TOLERANCE,
 ) -> Prediction:
     """Estimate what ``learn`` would give on a device, from its calibration alone.
 
@@ -31,6 +32,7 @@ def predict(
         seed: As in :func:`compile_for`.
         barriers: Put a barrier on each side of every oracle call.
         max_work_qubits: As in :func:`compile_for`.
+        tolerance: As in :func:`compile_for`.
 
     Example:
         >>> ql.predict(ql.plan(ql.Grover(4)), None, "fake_manila").estimated_success > 0.8
@@ -38,7 +40,7 @@ def predict(
     """
     check_plan(plan)
     shots = integer("shots", shots, 1)
-    options = CompileOptions.checked(seed, max_work_qubits, barriers)
+    options = CompileOptions.checked(seed, max_work_qubits, barriers, tolerance)
     device = runner_for(backend).device(plan.concepts.qubits)
     return Prediction(plan, teacher, device, shots, options)
 
