@@ -1,0 +1,1 @@
+"""Proved upper bounds on the success of every learner with a given number of queries."""
