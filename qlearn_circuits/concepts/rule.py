@@ -10,6 +10,9 @@ from ..support.checks import abridged, integer, within_limit
 
 MAX_BITS = 10_000
 MAX_TABLE_SIZE = 4096
+"""The most concepts in a table, and the order of the largest square matrix."""
+MAX_TABLE_POINTS = 2**20
+MAX_TABLE_CELLS = MAX_TABLE_SIZE**2
 MAX_DISTRIBUTION_SIZE = 2**26
 
 
@@ -21,6 +24,8 @@ class Rule(ABC):
     names: Sequence[str] | None = None
     note: str | None = None
     """What a reader of results should know about how the class was read."""
+    source: str | None = None
+    """The name of the file that the class was read from."""
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}(<{self.size} concepts, {self.points} points>)"
@@ -61,13 +66,8 @@ class Rule(ABC):
         return np.array([self.row(concept) for concept in range(self.size)])
 
     def check_tabulated(self) -> None:
-        """Refuse a class that is too large for dense matrices."""
-        within_limit(
-            f"concepts or points in a dense table of {self!r}",
-            max(self.size, self.points),
-            MAX_TABLE_SIZE,
-            "use a smaller class",
-        )
+        """Refuse a class that is too large to write out as a table."""
+        check_table_shape(repr(self), self.size, self.points)
 
     def twins(self) -> list[list[int]]:
         """The groups of concepts that accept the same points. Most families rule them out."""
@@ -77,10 +77,24 @@ class Rule(ABC):
         """A, with A[x, c] = (−1)^c(x) / √points."""
         return (1 - 2.0 * self.table().T) / np.sqrt(self.points)
 
+    def query_state(self, concept: int) -> Reals:
+        """The concept's column of A: the state after one query to it."""
+        return (1 - 2.0 * self.row(concept)) / np.sqrt(self.points)
+
     def gram_matrix(self) -> Reals:
         """G = AᵀA."""
         matrix = self.query_matrix()
         return matrix.T @ matrix
+
+
+def check_table_shape(title: str, size: int, points: int) -> None:
+    """Refuse a table with too many concepts, points or cells."""
+    for what, amount, limit in (
+        ("concepts", size, MAX_TABLE_SIZE),
+        ("points", points, MAX_TABLE_POINTS),
+        ("concepts times points", size * points, MAX_TABLE_CELLS),
+    ):
+        within_limit(f"{what} in a dense table of {title}", amount, limit, "use a smaller class")
 
 
 class BitStringLabels:

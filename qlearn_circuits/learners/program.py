@@ -59,10 +59,13 @@ def undo(steps: Sequence[Step]) -> list[Step]:
     return [step._replace(gate=step.gate.inverse()) for step in reversed(steps)]
 
 
-def amplify(register: int, start: Sequence[Step], mark: Sequence[Step], iterations: int) -> Program:
-    """(W·U₀·W†·mark)^m·W, where W is ``start``."""
-    iteration = [*mark, *undo(start), reflect(len(start[0].qubits)), *start]
-    return Program(register, [(start, 1), (iteration, iterations)])
+def amplify(
+    register: int, start: Sequence[Step], mark: Sequence[Step], iterations: int, **own: int
+) -> Program:
+    """(W·U₀·W†·mark)^m·W, where W is ``start``. It may use ``own`` registers, by their width."""
+    width = len(start[0].qubits) + sum(own.values())
+    iteration = [*mark, *undo(start), reflect(width), *start]
+    return Program(register, [(start, 1), (iteration, iterations)], own)
 
 
 def check_iterations(iterations: int) -> None:

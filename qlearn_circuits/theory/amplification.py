@@ -4,10 +4,12 @@ import math
 
 import numpy as np
 
-from ..support.arrays import Numbers, Reals
+from ..support.arrays import Reals
 
 _SLACK = 1e-9
 """Ties such as s² = 1/2 arrive a few roundings off."""
+_HARMLESS_LOSS = 1e-4
+"""It would take a hundred million shots to notice a loss of success this small."""
 
 
 def _turns(amplitude: float) -> float:
@@ -25,13 +27,13 @@ def amplified_success(amplitudes: Reals, iterations: int) -> Reals:
     return np.sin(float(2 * iterations + 1) * np.arcsin(np.minimum(amplitudes, 1.0))) ** 2
 
 
-def safest_iterations(amplitudes: Reals) -> int:
-    """The iteration count that serves the worst target best, up to the weakest one's m."""
-    weakest = paper_iterations(float(amplitudes.min()))
-    if np.ptp(amplitudes) < _SLACK:
-        return weakest
-    worst = np.array([amplified_success(amplitudes, m).min() for m in range(weakest + 1)])
-    return int(np.argmax(worst >= worst.max() - _SLACK))
+def overshoots(amplitudes: Reals) -> bool:
+    """Whether the weakest target's m carries a stronger one too far past certainty."""
+    weakest = amplitudes.min(keepdims=True)
+    iterations, chance = paper_iterations(weakest[0]), weakest[0] ** 2
+    enough = amplified_success(weakest, iterations)[0] - _HARMLESS_LOSS
+    floor = max(chance, 1 - chance) - _SLACK  # Theorem 4.1
+    return bool(amplified_success(amplitudes, iterations).min() < max(enough, floor))
 
 
 def exact_schedule(amplitude: float) -> tuple[int, float]:
@@ -79,9 +81,9 @@ class FixedPointSchedule:
         return 1 - self.miss * np.cos(self._length * np.arcsin(np.minimum(sines, 1.0))) ** 2
 
 
-def amplified_distribution(column: Numbers, target: int, success: float) -> Reals:
+def amplified_distribution(before: Reals, target: int, success: float) -> Reals:
     """Outcome probabilities after amplification, which scales all wrong outcomes alike."""
-    chances = np.abs(column) ** 2
+    chances = np.array(before)
     chances[target] = 0
     if (wrong := chances.sum()) > 0:
         chances *= (1 - success) / wrong

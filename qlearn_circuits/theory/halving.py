@@ -8,11 +8,13 @@ from ..support.arrays import Bools, Ints
 
 
 def halving(rows: Bools, ask: Callable[[int], bool]) -> int:
-    """Always ask at the point that splits the remaining concepts most evenly."""
+    """Always ask at the point that splits the remaining concepts most evenly.
+
+    Of concepts with equal rows, it names the first.
+    """
     left = np.arange(len(rows))
     accepting = rows.sum(axis=0)
-    while len(left) > 1:
-        point = _most_even(accepting, len(left))
+    while (point := _most_even(accepting, len(left))) is not None:
         left, accepting = _split(rows, left, accepting, point)[ask(point)]
     return int(left[0])
 
@@ -23,14 +25,16 @@ def halving_depth(rows: Bools) -> int:
     while branches:
         depth, left, accepting = branches.pop()
         deepest = max(deepest, depth)
-        if len(left) > 1:
-            sides = _split(rows, left, accepting, _most_even(accepting, len(left)))
+        if (point := _most_even(accepting, len(left))) is not None:
+            sides = _split(rows, left, accepting, point)
             branches += [(depth + 1, *side) for side in sides]
     return deepest
 
 
-def _most_even(accepting: Ints, concepts: int) -> int:
-    return int(np.argmin(np.abs(2 * accepting - concepts)))
+def _most_even(accepting: Ints, concepts: int) -> int | None:
+    """The point with the most even split, unless the concepts agree everywhere."""
+    point = int(np.argmin(np.abs(2 * accepting - concepts)))
+    return point if 0 < accepting[point] < concepts else None
 
 
 def _split(rows: Bools, left: Ints, accepting: Ints, point: int) -> list[tuple[Ints, Ints]]:

@@ -5,6 +5,7 @@ weights w ≥ 0. With N(w) the nuclear norm of that matrix, the amplitudes are �
 "best on average" and "best at worst" are convex problems in one variable for each state.
 """
 
+import copy
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,20 +18,29 @@ from ..support.checks import within_limit
 from ..support.progress import report
 
 MAX_STATES = 2048
-"""The most states, and the largest dimension."""
+MAX_ENTRIES = 2**24
+"""States times their dimension. The work is done in their span, so the dimension may be large."""
+MAX_ORDER = 4096
+"""The largest transform that is written out as a square matrix."""
 
 _INPUT_TOLERANCE = 1e-6
 _GAP = 1e-10
-_FAIRNESS = 1e-6
+_FAIRNESS = 1e-10
+"""Below the slack in counting iterations, so that a tie such as s² = 1/2 is seen as one."""
 _MAX_STEPS = 80
+_NEWTON_STEPS = 6
+_NEWTON_REACH = 0.5
+"""A larger relative step means that some weight is on its way to zero, which needs a barrier."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Measurement:
     """A unitary S, then the computational basis, in which outcome i means state i."""
 
-    transform: Numbers
-    """S, of order max(dimension, states). It acts on the states padded with zeros."""
+    basis: Numbers
+    """Orthonormal columns whose span holds the states. Only there does S matter."""
+    images: Numbers
+    """S·basis, with a row for each outcome that can occur."""
     amplitudes: Reals
     """The diagonal of S·A, which is real and non-negative."""
     success_probability: float
@@ -44,20 +54,40 @@ class Measurement:
             f"success_probability={self.success_probability:.6g}, gap={self.gap:.1e})"
         )
 
+    @cached_property
+    def transform(self) -> Numbers:
+        """S as a matrix of order max(dimension, outcomes). It acts on states padded with zeros."""
+        order = max(len(self.basis), len(self.images))
+        within_limit(
+            "the order of a transform written as a matrix",
+            order,
+            MAX_ORDER,
+            "on the states it equals images @ basis.conj().T, which is smaller",
+        )
+        return completed(self.images, order) @ completed(self.basis, order).conj().T
+
+    def apply(self, states: Numbers) -> Numbers:
+        """S·states, for states in the span: the amplitude of each outcome that can occur."""
+        return self.images @ (self.basis.conj().T @ states)
+
 
 def optimal_measurement(states: ArrayLike, priors: ArrayLike | None = None) -> Measurement:
     """Find the measurement that names the state correctly most often.
 
     Args:
-        states: A real or complex matrix A whose columns are unit vectors, at most 2,048 by 2,048.
-            They need not be independent.
+        states: A real or complex matrix A whose columns are unit vectors: at most 2,048 of them,
+            and 2²⁴ entries in all. They need not be independent.
         priors: The probability of each state. Equal by default.
 
     With equal priors, and a Gram matrix G whose root has a constant diagonal, S·A = √G.
     A state that the optimum never names gets an amplitude near zero, not exactly zero.
+
+    Example:
+        >>> best = optimal_measurement([[1, 0.6], [0, 0.8]])
+        >>> round(best.success_probability, 6)
+        0.9
     """
-    basis, columns = np.linalg.qr(unit_columns(states), mode="complete")
-    columns = columns[: columns.shape[1]]
+    basis, columns = np.linalg.qr(unit_columns(states))
     chances = _checked_priors(priors, columns.shape[1])
     best, ceiling = _best_on_average(columns, chances)
     return best.measurement(basis, chances, ceiling)
@@ -67,13 +97,12 @@ def fairest_measurement(states: ArrayLike) -> Measurement:
     """Find the measurement whose smallest amplitude is largest, so that none is zero.
 
     ``success_probability`` is the average over the states, and ``gap`` bounds its distance from
-    that of `optimal_measurement`.
+    that of `optimal_measurement`, though not tightly.
     """
-    basis, columns = np.linalg.qr(unit_columns(states), mode="complete")
-    columns = columns[: columns.shape[1]]
+    basis, columns = np.linalg.qr(unit_columns(states))
     equal = _checked_priors(None, columns.shape[1])
-    ceiling = _best_on_average(columns, equal)[1]
-    return _best_at_worst(columns).measurement(basis, equal, ceiling)
+    best = _best_at_worst(columns)
+    return best.measurement(basis, equal, best.ceiling(equal))
 
 
 def unit_columns(states: ArrayLike) -> Numbers:
@@ -84,16 +113,12 @@ def unit_columns(states: ArrayLike) -> Numbers:
             f"states must be a matrix with one state in each column, not of shape {array.shape}"
         )
     within_limit("the number of states", array.shape[1], MAX_STATES, "use fewer states")
-    within_limit(
-        "the dimension of the states",
-        len(array),
-        MAX_STATES,
-        "write them in a basis of their span, with numpy.linalg.qr(states).R",
-    )
+    within_limit("states times their dimension", array.size, MAX_ENTRIES, "use fewer states")
     if not np.isfinite(array).all():
         row, column = np.argwhere(~np.isfinite(array))[0]
         raise ValueError(f"states must be finite, but [{row}, {column}] is {array[row, column]}")
-    array = array.astype(complex) if array.imag.any() else array.real.astype(float)
+    is_complex = np.iscomplexobj(array) and array.imag.any()
+    array = np.asarray(array, complex) if is_complex else np.asarray(array.real, float)
     norms = np.linalg.norm(array, axis=0)
     worst = np.abs(norms - 1).argmax()
     if abs(norms[worst] - 1) > _INPUT_TOLERANCE:
@@ -111,6 +136,14 @@ def aligned(transform: Numbers, states: Numbers) -> tuple[Numbers, Reals]:
     phases = np.ones(len(transform), diagonal.dtype)
     phases[:count] = np.where(diagonal == 0, 1, np.sign(diagonal).conj())
     return phases[:, None] * transform, np.minimum(np.abs(diagonal), 1.0)
+
+
+def completed(columns: Numbers, order: int) -> Numbers:
+    """A unitary of this order that starts with these orthonormal columns, padded with zeros."""
+    padded = np.pad(columns, ((0, order - len(columns)), (0, 0)))
+    if padded.shape[1] == order:
+        return padded
+    return np.hstack([padded, np.linalg.qr(padded, mode="complete").Q[:, padded.shape[1] :]])
 
 
 def _numeric(name: str, value: ArrayLike, kinds: str) -> Numbers:
@@ -152,6 +185,13 @@ class _Polar:
         self.moments: Reals = self.values @ np.abs(self.right) ** 2
         """w·∂N/∂w. They sum to N."""
 
+    def scaled(self, factor: float) -> "_Polar":
+        """The decomposition for ``factor`` times the weights, which has the same unitary part."""
+        scaled = copy.copy(self)
+        scaled.weights, scaled.values = factor * self.weights, factor * self.values
+        scaled.moments = factor * self.moments
+        return scaled
+
     @cached_property
     def curvature(self) -> Reals:
         """K[i, j] = −2·u_i·u_j·∂²N/∂u_i∂u_j, where u = w²."""
@@ -178,17 +218,10 @@ class _Polar:
         return float(min(1, (scales * values.sum() + uncovered).min() + rounding))
 
     def measurement(self, basis: Numbers, priors: Reals, ceiling: float) -> Measurement:
-        """Complete the polar factor to a unitary on the states ``basis @ columns``."""
-        rank, count = self.columns.shape
-        factor = self.right.conj().T @ self.rotation
-        if rank < count:
-            spare = np.linalg.qr(factor, mode="complete").Q[:, rank:]
-            transform = np.hstack([factor @ basis.conj().T, spare])
-        else:
-            transform = np.vstack([factor @ basis[:, :rank].conj().T, basis[:, rank:].conj().T])
-        transform, amplitudes = aligned(transform, basis[:, :rank] @ self.columns)
+        """The polar factor, as a measurement of the states ``basis @ columns``."""
+        images, amplitudes = aligned(self.right.conj().T @ self.rotation, self.columns)
         success = min(1.0, float(priors @ amplitudes**2))
-        return Measurement(transform, amplitudes, success, max(0.0, ceiling - success))
+        return Measurement(basis, images, amplitudes, success, max(0.0, ceiling - success))
 
 
 def _best_on_average(columns: Numbers, priors: Reals) -> tuple[_Polar, float]:
@@ -228,16 +261,32 @@ def _best_at_worst(columns: Numbers) -> _Polar:
     return best
 
 
-def _descend(
-    polar: _Polar, scale: float, power: int, derivatives: Callable[[_Polar], tuple[Reals, Reals]]
-) -> Iterator[_Polar]:
-    """Yield ``polar``, then the steps of an interior-point method from ``scale`` times its weights.
+_Derivatives = Callable[[_Polar], tuple[Reals, Reals]]
 
-    The method is Mehrotra's, for a convex function of x = w^power ≥ 0. ``derivatives`` gives the
-    gradient and Hessian for relative changes of x. ``slack`` is x times its Lagrange multiplier.
+
+def _descend(
+    polar: _Polar, scale: float, power: int, derivatives: _Derivatives
+) -> Iterator[_Polar]:
+    """Yield ``polar``, then steps from ``scale`` times its weights towards the minimum.
+
+    The function is convex in x = w^power ≥ 0, and ``derivatives`` gives its gradient and Hessian
+    for relative changes of x. Newton's method is quickest where no weight ends at zero.
     """
     yield polar
-    polar = _Polar(polar.columns, scale * polar.weights)
+    start = polar = polar.scaled(scale)
+    for _ in range(min(_NEWTON_STEPS, _MAX_STEPS)):
+        gradient, hessian = derivatives(polar)
+        ridge = 1e-9 * polar.moments.mean() * np.eye(len(gradient))
+        step = np.linalg.solve(hessian + ridge, -gradient)
+        if np.abs(step).max() > _NEWTON_REACH:
+            break
+        polar = _Polar(polar.columns, polar.weights * (1 + step) ** (1 / power))
+        yield polar
+    yield from _interior_point(start, power, derivatives)
+
+
+def _interior_point(polar: _Polar, power: int, derivatives: _Derivatives) -> Iterator[_Polar]:
+    """Mehrotra's method. ``slack`` is x times its Lagrange multiplier."""
     slack = np.full(len(polar.weights), 0.1 * polar.moments.mean())
     for _ in range(_MAX_STEPS):
         gradient, hessian = derivatives(polar)

@@ -2,7 +2,7 @@ import cvxpy as cp
 import numpy as np
 import pytest
 import scipy.linalg
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
@@ -40,8 +40,11 @@ def images(measurement, states):
 
 def assert_consistent(measurement, states, priors=None):
     transform = measurement.transform
-    assert_allclose(transform.conj().T @ transform, np.eye(max(states.shape)), atol=1e-12)
-    diagonal = images(measurement, states).diagonal()
+    assert_allclose(transform.conj().T @ transform, np.eye(len(transform)), atol=1e-12)
+    outcomes = measurement.apply(states)
+    assert_allclose(outcomes, images(measurement, states)[: len(outcomes)], atol=1e-12)
+    assert len(transform) <= 2 ** (max(states.shape) - 1).bit_length()
+    diagonal = outcomes.diagonal()
     assert_allclose(diagonal, measurement.amplitudes, rtol=0, atol=1e-12)
     assert measurement.amplitudes.min() >= 0
     success = np.average(np.abs(diagonal) ** 2, weights=priors)
@@ -136,7 +139,7 @@ def test_fairest_measurement_keeps_a_state_that_the_optimum_drops():
     best, fair = optimal_measurement(CROWDED), fairest_measurement(CROWDED)
     assert best.amplitudes[1] < 1e-4
     assert fair.amplitudes[1] > 0.5
-    assert fair.success_probability + fair.gap == pytest.approx(best.success_probability)
+    assert fair.success_probability + fair.gap >= best.success_probability
 
 
 @examples
@@ -172,7 +175,7 @@ def test_large_problems_take_few_steps_and_report_them():
         ([["1"]], None, TypeError, "array of numbers"),
         ([[1, np.nan]], None, ValueError, r"\[0, 1\] is nan"),
         (np.ones((1, 2049)), None, LimitError, "2,048"),
-        (np.eye(2049, 1), None, LimitError, "2,048"),
+        (np.broadcast_to(1, (2**23, 3)), None, LimitError, "states times their dimension"),
         (np.eye(2), [1], ValueError, "each of the 2 states"),
         (np.eye(2), [1, 1], ValueError, "sum to 1"),
         (np.eye(2), [2, -1], ValueError, r"\[1\] is -1"),
@@ -220,9 +223,29 @@ def test_detuning_errors():
     for amplitude in (1.0, 0.0, np.nan):
         with pytest.raises(ValueError, match="amplitude must be above 0 and at most"):
             detuned_measurement(grover(3), start, amplitude)
-    with pytest.raises(ValueError, match="measurement of these 4 states"):
-        detuned_measurement(grover(4), start, 0.5)
-    # Equal states share one unit vector, so their squared amplitudes always sum to 1.
-    equal = np.ones((1, 3))
-    with pytest.raises(ValueError, match="found no measurement"):
-        detuned_measurement(equal, fairest_measurement(equal), 0.5)
+
+
+def test_only_a_spare_outcome_can_lower_equal_states():
+    # Equal states share one unit vector, so their squared amplitudes sum to 1 unless some is lost.
+    three, four = np.ones((1, 3)), np.ones((1, 4))
+    assert detuned_measurement(four, fairest_measurement(four), 0.4) is None
+    found = detuned_measurement(three, fairest_measurement(three), 0.4)
+    assert_allclose(np.abs(found.apply(three)[:, 0]) ** 2, [0.16, 0.16, 0.16, 0.52])
+
+
+@given(any_states, st.floats(0.01, 1) | st.just(1))
+def test_detuning_with_a_spare_outcome_never_fails(states, share):
+    assume(len(states) > states.shape[1] or states.shape[1] not in (1, 2, 4, 8))
+    start = fairest_measurement(states)
+    found = detuned_measurement(states, start, share * start.amplitudes.min())
+    assert_consistent(found, states)
+    assert_allclose(found.amplitudes, share * start.amplitudes.min(), rtol=0, atol=1e-12)
+
+
+def test_few_long_states_are_measured_in_their_span():
+    states = draw("signs", 5, 4)
+    repeated = np.repeat(states, 4096, axis=0) / 64
+    found = optimal_measurement(repeated)
+    assert_allclose(found.apply(repeated), optimal_measurement(states).apply(states), atol=1e-8)
+    with pytest.raises(LimitError, match="images @ basis"):
+        _ = found.transform

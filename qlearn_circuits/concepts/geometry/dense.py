@@ -8,11 +8,15 @@ import numpy as np
 
 from ... import gates
 from ...support.arrays import Numbers, Reals
-from ...theory.measurement import Measurement, optimal_measurement
+from ...theory.isometry import span_of
+from ...theory.measurement import Measurement, fairest_measurement, optimal_measurement
+from ..rule import Rule
 from .base import Geometry, Twist
 
 _EQUAL_AMPLITUDES = 1e-11
 """The solver's rounding leaves amplitudes that are equal by symmetry this close."""
+_OPTIMAL_GAP = 1e-9
+"""A measurement that is certified this close to the best on average is taken for it."""
 
 
 class Dense(Geometry):
@@ -21,6 +25,12 @@ class Dense(Geometry):
     @cached_property
     def measurement(self) -> Measurement:
         return optimal_measurement(self.rule.query_matrix())
+
+    @cached_property
+    def fairest(self) -> Measurement | None:
+        """The measurement that is best for the weakest target, unless S is that already."""
+        fairest = fairest_measurement(self.rule.query_matrix())
+        return None if fairest.gap < _OPTIMAL_GAP and len(self.amplitudes) == 1 else fairest
 
     @cached_property
     def amplitudes(self) -> Reals:
@@ -35,4 +45,19 @@ class Dense(Geometry):
         return self.measurement.transform
 
     def transform_sketch(self, twist: Twist | None = None) -> gates.Sketch:
-        return gates.Sketch.of(gates.DenseGate(self.transform_matrix()))
+        return measurement_sketch(self.rule, self.measurement)
+
+    def learning_column(self, target: int) -> Numbers:
+        return self.measurement.apply(self.rule.query_state(target))
+
+    @property
+    def spectrum_work(self) -> int:
+        return self.rule.size * self.rule.points
+
+
+def measurement_sketch(rule: Rule, measurement: Measurement) -> gates.Sketch:
+    """The gates of a measurement's transform. They are right on the span of the class's states."""
+    from ...gates.isometry import isometry_sketch  # planning alone does not load Qiskit
+
+    span = span_of(measurement.basis.conj().T @ rule.query_matrix())
+    return isometry_sketch(measurement.basis @ span, measurement.images @ span)

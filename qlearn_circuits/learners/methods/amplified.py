@@ -1,14 +1,8 @@
 """Amplified Impatient Learning (§4)."""
 
-import contextlib
-
-import numpy as np
-
 from ...concepts.base import ConceptClass
-from ...support.arrays import Reals
 from ...support.checks import integer
-from ...theory.amplification import amplified_success, safest_iterations
-from ...theory.detuning import detuned_measurement
+from ...theory.amplification import overshoots, paper_iterations
 from ..one_query import OneQueryPlan, amplifiable
 
 
@@ -21,20 +15,9 @@ class Amplified(OneQueryPlan):
         super().__init__(concepts)
         self.measurement = amplifiable(concepts)
         if iterations is None:
-            self._level()
-            iterations = safest_iterations(self.amplitudes)
+            iterations = paper_iterations(self.amplitude)
         self.iterations = self.equivalence_queries = integer("iterations", iterations, 0, 2**600)
         self.membership_queries = 2 * self.iterations + 1
-        self.successes = amplified_success(self.amplitudes, self.iterations)
-
-    def _level(self) -> None:
-        """Lower every amplitude to the weakest, if the weakest's m would overshoot the others."""
-        weakest = np.array([self.amplitude])
-        if self.measurement and _worst(self.amplitudes) < _worst(weakest) - 1e-4:
-            with contextlib.suppress(ValueError):  # a few classes have no such transform
-                states = self.concepts.query_matrix()
-                self.measurement = detuned_measurement(states, self.measurement, self.amplitude)
-
-
-def _worst(amplitudes: Reals) -> float:
-    return float(amplified_success(amplitudes, safest_iterations(amplitudes)).min())
+        if self.measurement is not None and overshoots(self.amplitudes):
+            self.lower_amplitudes(self.amplitude)
+        self.successes = self.amplified_successes(self.iterations)

@@ -11,8 +11,6 @@ from ...concepts.base import ConceptClass
 from ...concepts.geometry.base import Twist
 from ...support.arrays import Reals
 from ...theory.amplification import amplified_success, detuning_angle, exact_schedule
-from ...theory.detuning import detuned_measurement
-from ...theory.measurement import fairest_measurement
 from ..one_query import OneQueryPlan, amplifiable
 from ..program import Program, box, query
 
@@ -53,10 +51,7 @@ class Exact(OneQueryPlan):
             if (angle := detuning_angle(self._untuned, share, goal)) is not None:
                 self.twist = Twist(part, angle)
                 return np.abs([self._untuned - share + share * np.exp(1j * angle)])
-        states = self.concepts.query_matrix()
-        start = self.measurement or fairest_measurement(states)
-        goal = min(goal, float(start.amplitudes.min()))
-        self.measurement = detuned_measurement(states, start, goal)
+        self.lower_amplitudes(goal)
         return self.amplitudes
 
     def program(self, oracles: Oracles) -> Program:
