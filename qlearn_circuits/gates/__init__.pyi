@@ -8,8 +8,13 @@ from .filters import distance_filter as distance_filter
 from .filters import group_filter as group_filter
 from .filters import group_shift as group_shift
 from .interval import IntervalPhaseGate as IntervalPhaseGate
+from .isometry import fewest_gates as fewest_gates
+from .isometry import isometry_sketch as isometry_sketch
+from .multiplexer import MultiplexerGate as MultiplexerGate
+from .multiplexer import y_rotations as y_rotations
 from .oracle import OracleGate as OracleGate
 from .parity import ParityPhaseGate as ParityPhaseGate
+from .permutation import gathering as gathering
 from .point import PointPhaseGate as PointPhaseGate
 from .square_wave import SquareWaveGate as SquareWaveGate
 from .table import TablePhaseGate as TablePhaseGate

@@ -78,10 +78,8 @@ class OneQueryPlan(Plan):
         sketch = measurement_sketch(self.concepts, self.measurement)
         if self.leak is None:
             return sketch
-        from ..gates.multiplexer import y_rotations  # planning alone does not load Qiskit
-
         flag, flips = self.concepts.qubits, self.leak.flips
-        sketch.extend(y_rotations(np.arccos(np.sqrt(self.leak.kept))))
+        sketch.extend(gates.y_rotations(np.arccos(np.sqrt(self.leak.kept))))
         for qubit in range(flag):
             if flips >> qubit & 1:
                 sketch.cx(flag, qubit)

@@ -57,7 +57,5 @@ class Dense(Geometry):
 
 def measurement_sketch(rule: Rule, measurement: Measurement) -> gates.Sketch:
     """The gates of a measurement's transform. They are right on the span of the class's states."""
-    from ...gates.isometry import isometry_sketch  # planning alone does not load Qiskit
-
     span = span_of(measurement.basis.conj().T @ rule.query_matrix())
-    return isometry_sketch(measurement.basis @ span, measurement.images @ span)
+    return gates.isometry_sketch(measurement.basis @ span, measurement.images @ span)

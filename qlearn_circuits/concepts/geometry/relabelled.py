@@ -54,14 +54,11 @@ class Relabelled(Geometry):
         return self._known.learning_column(int(self._labels[target]))[self._labels]
 
     def transform_sketch(self, twist: Twist | None = None) -> gates.Sketch:
-        from ...gates.isometry import fewest_gates  # planning alone does not load Qiskit
-        from ...gates.permutation import gathering
-
         known, qubits = self._known.rule, self.rule.qubits
         # Each point becomes a known one on the low qubits, and its copy's number on the others.
         copies = self.rule.points // known.points
         places = np.argsort(np.argsort(self._points, kind="stable")) % copies << known.qubits
-        sketch = gathering(qubits, places + self._points).inverse()
+        sketch = gates.gathering(qubits, places + self._points).inverse()
         if copies > 1:
             uniform = gates.UniformGate(qubits - known.qubits, copies)
             sketch.add(uniform.inverse(), *range(known.qubits, qubits))
@@ -69,7 +66,7 @@ class Relabelled(Geometry):
         first = int(self._points[0])
         pairs = enumerate(self._labels.tolist())
         negated = [self.rule.accepts(a, 0) != known.accepts(label, first) for a, label in pairs]
-        sketch.extend(gathering(known.qubits, self._labels, np.pi * np.array(negated)))
+        sketch.extend(gates.gathering(known.qubits, self._labels, np.pi * np.array(negated)))
         if not self._small:
             return sketch
-        return fewest_gates([sketch, self._plain.transform_sketch()])
+        return gates.fewest_gates([sketch, self._plain.transform_sketch()])
