@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from .. import __version__
+from ..support.interrupts import stopping_at_once
 from . import circuit, devices, jobs, learning, studies, sweeping
 from .arguments import families_help
 from .groups import flattened
@@ -54,10 +55,13 @@ def _app() -> typer.Typer:
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command, and return its exit code."""
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+        # Redirected output takes the locale's encoding, which on Windows cannot hold a drawing.
+        encoding = None if sys.stdout.isatty() else "utf-8"
+        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
     logging.getLogger("qiskit_aer").setLevel(logging.ERROR)  # it repeats what we report
     try:
-        return int(_app()(arguments, prog_name="qlearn", standalone_mode=False) or 0)
+        with stopping_at_once():
+            return int(_app()(arguments, prog_name="qlearn", standalone_mode=False) or 0)
     except typer.TyperException as error:
         message = f"{error.format_message().rstrip('.')}; see --help"
     except (ValueError, TypeError, RuntimeError) as error:

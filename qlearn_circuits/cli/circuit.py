@@ -10,6 +10,7 @@ import typer
 from . import options as o
 from .output import notice, print_json, show, working
 from .problem import Building, Problem
+from .writing import check_writable
 
 _SUFFIXES = {".qasm": "qasm3", ".txt": "text"}
 
@@ -33,6 +34,7 @@ def circuit(
     backend: Annotated[
         str | None, typer.Option(metavar="NAME", help="Compile for this backend.")
     ] = None,
+    force: o.Force = False,
     json: o.Json = False,
 ) -> None:
     """Draw the learner's circuit, or write it as OpenQASM 3 or QPY.
@@ -49,6 +51,7 @@ def circuit(
         format = circuit_file.checked_format(format or _SUFFIXES.get(suffix, suffix[1:]))
         if output is None and format not in circuit_file.TEXT_FORMATS:
             raise ValueError(f"{format} is not text; name a file with --output")
+        check_writable(problem.subject.context, "output", force, format)
         compiling = asdict(building)
         built = planned.circuit(problem.teacher, barriers=compiling.pop("barriers"))
         if backend is not None:

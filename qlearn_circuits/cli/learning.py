@@ -10,6 +10,7 @@ from ..compiling.options import TOLERANCE
 from . import options as o
 from .output import print_table, show, working
 from .problem import Building, Ibm, Learner, OwnOracles, Problem, Subject
+from .writing import check_writable
 
 Backend = Annotated[
     str,
@@ -25,6 +26,7 @@ def plan(
     learner: Learner,
     seed: o.Seed = None,
     plot: o.Plot = None,
+    force: o.Force = False,
     json: o.Json = False,
 ) -> None:
     """Predict queries and success, without building a circuit.
@@ -34,6 +36,7 @@ def plan(
     with working():
         if plot:
             _plots().check_file(plot)
+        check_writable(subject.context, "plot", force)
         planned = learner.plan(subject.task, seed)
         document = planned.summary()
     show(json, document, planned.rows())
@@ -50,6 +53,7 @@ def learn(
     shots: o.Shots = 1024,
     timeout: o.Timeout = None,
     plot: o.Plot = None,
+    force: o.Force = False,
     json: o.Json = False,
 ) -> None:
     """Build the circuit, run it, and confirm what it finds.
@@ -59,6 +63,7 @@ def learn(
     with working():
         if plot:
             _plots().check_file(plot)
+        check_writable(problem.subject.context, "plot", force)
         target_rows = problem.target_rows()
         from ..running.learning import learn as run
 

@@ -36,6 +36,7 @@ MaxWorkQubits = Annotated[
 Plot = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Also draw it; the suffix is the format.")
 ]
+Force = Annotated[bool, typer.Option("--force", help="Replace an existing file of another kind.")]
 Instance = Annotated[
     str | None,
     typer.Option(metavar="NAME", help="IBM: the instance to use. A paid one must be named."),

@@ -50,4 +50,5 @@ def working() -> Iterator[None]:
         Console(stderr=True).status("starting") as status,
         progress(lambda message: status.update(Text(message))),
     ):
+        status.console.show_cursor()  # Ctrl-C leaves no chance to bring it back
         yield
