@@ -51,3 +51,6 @@ BestPlan = Annotated[
 Tolerance = Annotated[
     float, typer.Option(metavar="P", help="How far a probability may move. 0 is exact.")
 ]
+Mitigate = Annotated[
+    bool, typer.Option("--mitigate", help="Also give the success with readout errors corrected.")
+]

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from ...support.interrupts import raising_interrupts
 from .service import JobError
 
 Announce = Callable[[str], None]
@@ -19,7 +20,8 @@ def recoverable(path: Path, announce: Announce) -> Iterator[None]:
     """However the work inside is cut short, say where the job's record is."""
     way_back = f"the record is {path}; go on with qlearn fetch or Job(path).fetch()"
     try:
-        yield
+        with raising_interrupts():
+            yield
     except KeyboardInterrupt:
         announce(f"interrupted, and the job is not cancelled: {way_back}")
         raise

@@ -91,6 +91,8 @@ class SavedPlan(_Part):
             certain=min(self.successes) >= CERTAIN,
             success_for=lambda label: self.successes[label % len(self.successes)],
             confuses=lambda a: self.ties[a % len(self.ties)],
+            classical_queries=None,
+            classical_ceiling=lambda: None,
         )
 
 
