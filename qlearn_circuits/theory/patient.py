@@ -6,8 +6,8 @@ The search is local: its query counts are the fewest that it finds, and are not 
 
 import math
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
@@ -15,6 +15,8 @@ import numpy as np
 from ..support.arrays import Numbers, Reals
 from ..support.checks import LimitError, fraction, integer, within_limit
 from ..support.progress import report
+from .descent import Scaling, by_curvature, minimise
+from .reflections import reflection_phases
 from .symmetry import Symmetry, WeightSymmetry
 
 MAX_QUERIES = 1024
@@ -32,10 +34,9 @@ _ATTEMPTS = 20
 _NOISE = (0.5, 2.0, 0.25, 1.0, 4.0)
 _MAX_STEPS = 3000
 _WINDOW = 15
-_MEMORY = 8
 _ROUNDING = 1e-12
-
-_Objective = Callable[[Reals], tuple[float, Reals, Reals]]
+_AS_GOOD = 1e-7
+"""A descent can end this far from its optimum, so closer successes count as the same."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +49,9 @@ class PatientSchedule:
     """Target 0's final state, on position orbits."""
     success_probability: float
     """Of measuring the target; or the target or its complement, if the class has complements."""
+    reflections: Reals | None = None
+    """Where it is given, transform i is just this phase on the equal superposition, and the last
+    is followed by the impatient transform. Such a schedule has far fewer gates."""
 
     @property
     def queries(self) -> int:
@@ -62,12 +66,14 @@ def best_schedule(symmetry: Symmetry, queries: int, *, seed: int = 0) -> Patient
     """
     queries = integer("queries", queries, 1)
     search = _Search(symmetry, seed, queries)
+    plain = search.reflecting(min(queries, search.fewest(CERTAIN)))
+    if _success(plain) >= min(CERTAIN, search.ceiling(queries) - _ROUNDING):
+        return search.padded(plain, queries)
     # Far more queries than needed would make every step slow, so fewer are tried first.
     best = search.climb(CERTAIN, queries)[1]
     if best.success_probability < CERTAIN:
         best = max(best, search.retry(queries, CERTAIN), key=_success)
-    # A query changes only the sign of the target's amplitude, so padding keeps the success.
-    return search.run(np.pad(search.polish(best).angles, ((0, queries - best.queries), (0, 0))))
+    return search.padded(search.simplest(search.polish(best), 0.0), queries)
 
 
 def shortest_schedule(symmetry: Symmetry, success: float, *, seed: int = 0) -> PatientSchedule:
@@ -81,6 +87,9 @@ def shortest_schedule(symmetry: Symmetry, success: float, *, seed: int = 0) -> P
     search = _Search(symmetry, seed, 1)
     most = min(MAX_QUERIES, MAX_ANGLES // search.orbits)
     within_limit("patient queries that this class needs", search.fewest(goal), most, _WAY_OUT)
+    plain = search.reflecting(search.fewest(goal))
+    if _success(plain) >= max(goal, search.ceiling(plain.queries) - _AS_GOOD):
+        return plain
     failed, best = search.climb(goal, most)
     if best.success_probability < goal:
         raise LimitError(
@@ -97,7 +106,7 @@ def shortest_schedule(symmetry: Symmetry, success: float, *, seed: int = 0) -> P
         if trial.success_probability < goal:
             break
         best = trial
-    return search.polish(best)
+    return search.simplest(search.polish(best), goal)
 
 
 def _success(schedule: PatientSchedule) -> float:
@@ -137,16 +146,47 @@ class _Search:
             state = symmetry.backward(np.exp(1j * row) * symmetry.forward(symmetry.signs * state))
         return PatientSchedule(angles, state, min(1.0, self.pair * float(abs(state[0])) ** 2))
 
-    def fewest(self, goal: float) -> int:
-        """A proved lower bound on the queries that reach ``goal``.
+    def padded(self, schedule: PatientSchedule, queries: int) -> PatientSchedule:
+        """A query changes only the sign of the target's amplitude, so padding keeps the success."""
+        padded = self.run(np.pad(schedule.angles, ((0, queries - schedule.queries), (0, 0))))
+        return replace(padded, reflections=schedule.reflections)
 
-        If the rarer answer has share p, a query turns the state at most 2·arcsin √p further
-        from the uniform state, and no transform changes that angle.
+    def reflecting(self, queries: int) -> PatientSchedule:
+        """The best schedule of phases on the equal superposition alone."""
+        symmetry = self.symmetry
+        if symmetry.shares[0] == 0:  # the impatient transform is then free at frequency 0
+            return self.run(np.tile(symmetry.impatient_angles, (queries, 1)))
+        phases = reflection_phases(symmetry.uniform, self.first, queries)
+        angles = np.zeros((queries, self.orbits))
+        angles[-1] = symmetry.impatient_angles
+        angles[:, 0] += phases
+        return replace(self.run(angles), reflections=phases)
+
+    def simplest(self, schedule: PatientSchedule, goal: float) -> PatientSchedule:
+        """Plain reflections where they are as good as ``schedule`` and reach ``goal``."""
+        plain = self.reflecting(schedule.queries)
+        as_good = _success(plain) >= max(goal, _success(schedule) - _AS_GOOD)
+        return plain if as_good and plain.reflections is not None else schedule
+
+    @cached_property
+    def turn(self) -> float:
+        """The most by which a query turns the state further from the uniform state.
+
+        That is 2·arcsin √p if the rarer answer has share p. No transform changes this angle.
         """
         uniform, signs = self.symmetry.uniform, self.symmetry.signs
         rarer = min(float(np.sum(uniform[signs == sign] ** 2)) for sign in (1, -1))
-        turn = math.asin(math.sqrt(goal / self.pair)) - math.asin(uniform[0])
-        return max(1, math.ceil(turn / (2 * math.asin(math.sqrt(max(rarer, 1e-300)))) - 1e-9))
+        return 2 * math.asin(math.sqrt(max(rarer, 1e-300)))
+
+    def ceiling(self, queries: int) -> float:
+        """A proved bound on the success of any schedule."""
+        angle = math.asin(self.symmetry.uniform[0]) + queries * self.turn
+        return min(1.0, self.pair * math.sin(min(angle, math.pi / 2)) ** 2)
+
+    def fewest(self, goal: float) -> int:
+        """A proved lower bound on the queries that reach ``goal``."""
+        angle = math.asin(math.sqrt(goal / self.pair)) - math.asin(self.symmetry.uniform[0])
+        return max(1, math.ceil(angle / self.turn - 1e-9))
 
     def climb(self, goal: float, most: int) -> tuple[int, PatientSchedule]:
         """Add queries until ``goal`` is met. Return the last count that failed, and the best."""
@@ -200,7 +240,7 @@ class _Search:
             return self.run(self.symmetry.impatient_angles[np.newaxis])
         gaps: deque[float] = deque(maxlen=_WINDOW)
         stop = self.work + work
-        for step, (loss, point) in enumerate(islice(_minimise(self.loss, angles), _MAX_STEPS)):
+        for step, (loss, point) in enumerate(islice(minimise(self.loss, angles), _MAX_STEPS)):
             angles, success = point, (1 - loss) ** 2
             if step % _WINDOW == 0:
                 report(f"patient learning: {len(angles) + 1} queries, success {success:.9f}")
@@ -219,8 +259,8 @@ class _Search:
             state = self.query(states[i])
         return states, state
 
-    def loss(self, angles: Reals) -> tuple[float, Reals, Reals]:
-        """1 − √success, its gradient by the adjoint method, and the size of its curvature."""
+    def loss(self, angles: Reals) -> tuple[float, Reals, Scaling]:
+        """1 − √success, its gradient by the adjoint method, and its scaling."""
         self.work += (len(angles) + 1) * self.query_work
         phases = np.exp(1j * angles)
         terms, final = self.sweep(phases)
@@ -232,44 +272,5 @@ class _Search:
             terms[i] *= adjoint.conj()
             adjoint *= phases[i].conj()
         # Each row of terms sums to √success, and an angle turns just its own term.
-        return 1 - float(np.sum(weights * np.abs(final))), terms.imag.copy(), np.abs(terms)
-
-
-def _minimise(objective: _Objective, point: Reals) -> Iterator[tuple[float, Reals]]:
-    """Yield L-BFGS's losses and points until its line search fails.
-
-    Curvatures span many orders of magnitude and move with the point. Scaling by them at each
-    step, which SciPy's L-BFGS cannot do, saves most of the steps.
-    """
-    history: deque[tuple[Reals, Reals, float]] = deque(maxlen=_MEMORY)
-    loss, gradient, curvature = objective(point)
-    while True:
-        yield loss, point
-        scale = 1 / (curvature + 0.01 * curvature.mean() + 1e-100)
-        step, weights = -gradient, []
-        for move, change, product in reversed(history):
-            weights.append(_dot(move, step) / product)
-            step -= weights[-1] * change
-        if history:
-            _, change, product = history[-1]
-            step *= scale * (product / _dot(change, scale * change))
-        else:
-            step *= scale / len(point)
-        for move, change, product in history:
-            step += (weights.pop() - _dot(change, step) / product) * move
-        for _ in range(12):
-            new_loss, new_gradient, curvature = objective(point + step)
-            if new_loss < loss + 1e-4 * min(0.0, _dot(gradient, step)):
-                break
-            step *= 0.3
-        else:
-            return
-        change = new_gradient - gradient
-        if (product := _dot(step, change)) > 0:
-            history.append((step, change, product))
-        point, loss, gradient = point + step, new_loss, new_gradient
-
-
-def _dot(left: Reals, right: Reals) -> float:
-    # BLAS would start threads for this, and its rounding would depend on their number.
-    return float(np.einsum("ij,ij", left, right))
+        loss = 1 - float(np.sum(weights * np.abs(final)))
+        return loss, terms.imag.copy(), by_curvature(np.abs(terms))

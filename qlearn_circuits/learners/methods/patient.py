@@ -20,6 +20,20 @@ from .impatient import Impatient
 if TYPE_CHECKING:
     from ...teachers.teacher import Oracles
 
+_SAME_PHASE = 1e-10
+"""Rounding in a Fourier transform leaves phases that should be equal this close."""
+
+
+def success_or_queries(success: Any, queries: Any, *, least: int) -> tuple[float, int | None]:
+    """Check the two ways to ask for a learner. With queries, the success to strive for is 1."""
+    if success is not None and queries is not None:
+        raise ValueError("give success= or queries=, not both: each decides the other")
+    if queries is not None:
+        return 1.0, integer("queries", queries, least)
+    if success == 1 and success is not True:
+        return 1.0, None
+    return fraction("success", 0.99 if success is None else success), None
+
 
 class Patient(Plan):
     """Membership queries only, with optimised Fourier-diagonal transforms between them.
@@ -39,13 +53,8 @@ class Patient(Plan):
         seed: int = 0,
     ) -> None:
         super().__init__(concepts)
-        if success is not None and queries is not None:
-            raise ValueError("give success= or queries=, not both: each decides the other")
+        success, queries = success_or_queries(success, queries, least=1)
         seed = integer("seed", seed, 0)
-        if queries is not None:
-            queries = integer("queries", queries, 1)
-        elif success != 1 or success is True:
-            success = fraction("success", 0.99 if success is None else success)
         geometry = concepts.geometry
         if not geometry.symmetric and geometry.amplitudes.min() < 1:
             raise NotApplicable(
@@ -57,11 +66,11 @@ class Patient(Plan):
         one_query = geometry.amplitudes[:1] ** 2
         if concepts.size == 2 and geometry.complement:  # the pair is known before any query
             self._adopt(PatientSchedule(np.zeros((0, 2)), self._shifts.symmetry.uniform, 1.0), True)
-        elif queries == 1 or one_query[0] >= min(success or 1, 1 - 1e-12):
+        elif queries == 1 or one_query[0] >= min(success, 1 - 1e-12):
             # The class's own transform is the optimum, and has the cheapest gates.
             self.membership_queries, self.successes = 1, one_query
         elif queries is None:
-            self._reach(float(success or 0), seed)
+            self._reach(success, seed)
         else:
             self._spend(queries, seed)
 
@@ -110,13 +119,11 @@ class Patient(Plan):
             return Impatient(concepts).program(oracles)
         register = concepts.qubits
         steps = [prepare(register, concepts.size)]
-        for index, angles in enumerate(self._schedule.angles, start=1):
-            transform = box(
-                "transform", f"D{index}", self._shifts.filter_sketch(angles), f"patient_{index}"
-            )
+        for index, angles in enumerate(self._schedule.angles):
             steps.append(query(oracles, "membership"))
             if angles.any():
-                steps.append(transform)
+                sketch = self._transform(self._schedule, index)
+                steps.append(box("transform", f"D{index + 1}", sketch, f"patient_{index + 1}"))
         if self.separates_complements:
             # The teacher answers at the label as the label's own concept does, or it is the other.
             swap = gates.group_shift(self._shifts.group, self._shifts.complement or 0, control=True)
@@ -126,6 +133,17 @@ class Patient(Plan):
                 box("shift", "Pair", fix, "pair_choice"),
             ]
         return Program(register, [(steps, 1)])
+
+    def _transform(self, schedule: PatientSchedule, index: int) -> gates.Sketch:
+        concepts, angles = self.concepts, schedule.angles[index]
+        if schedule.reflections is None:
+            return self._shifts.filter_sketch(angles)
+        if np.allclose(np.exp(1j * angles[1:]), np.exp(1j * angles[1]), rtol=0, atol=_SAME_PHASE):
+            sketch = gates.uniform_phase(concepts.qubits, concepts.size, angles[0] - angles[1])
+            sketch.phase += angles[1]
+            return sketch
+        sketch = gates.uniform_phase(concepts.qubits, concepts.size, schedule.reflections[index])
+        return sketch.extend(concepts.transform_sketch())
 
     def _distribution(self, target: int) -> Reals:
         if self._schedule is None:
