@@ -10,6 +10,7 @@ from .filters import group_shift as group_shift
 from .interval import IntervalPhaseGate as IntervalPhaseGate
 from .isometry import fewest_gates as fewest_gates
 from .isometry import isometry_sketch as isometry_sketch
+from .lookup import LookupGate as LookupGate
 from .multiplexer import MultiplexerGate as MultiplexerGate
 from .multiplexer import y_rotations as y_rotations
 from .oracle import OracleGate as OracleGate
@@ -18,6 +19,8 @@ from .permutation import gathering as gathering
 from .point import PointPhaseGate as PointPhaseGate
 from .square_wave import SquareWaveGate as SquareWaveGate
 from .table import TablePhaseGate as TablePhaseGate
+from .turns import FrequencyTurnGate as FrequencyTurnGate
+from .turns import WeightTurnGate as WeightTurnGate
 from .uniform import UniformGate as UniformGate
 from .uniform import uniform_phase as uniform_phase
 from .weight import WeightPhaseGate as WeightPhaseGate

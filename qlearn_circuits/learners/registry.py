@@ -16,6 +16,7 @@ from .methods.fixed_point import FixedPoint
 from .methods.impatient import Impatient
 from .methods.membership_only import MembershipOnly
 from .methods.odd_majority import OddMajority
+from .methods.optimal import Optimal
 from .methods.patient import Patient
 
 METHODS: dict[str, type[Plan]] = {
@@ -26,6 +27,7 @@ METHODS: dict[str, type[Plan]] = {
         Exact,
         FixedPoint,
         Patient,
+        Optimal,
         Bisect,
         OddMajority,
         MembershipOnly,

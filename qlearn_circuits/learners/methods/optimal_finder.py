@@ -1,0 +1,154 @@
+"""Choosing the optimal learner: a ready-made one where it is as good as any, or else a search."""
+
+from collections.abc import Iterator
+from functools import cached_property, partial
+from typing import Any
+
+from ...concepts.ceilings import ceiling, fewest_queries
+from ...concepts.geometry.hadamard import Hadamard
+from ...concepts.rule import MAX_TABLE_SIZE
+from ...concepts.tasks import Task
+from ...support.checks import LimitError
+from ...theory.optimal import search
+from ...theory.optimal.layout import finished
+from ...theory.optimal.problem import Problem
+from ...theory.optimal.shifts import ShiftTrial, shift_ladder
+from ...theory.optimal.tables import MAX_QUERIES, MAX_WORK, TableTrial, most_queries, table_ladder
+from ...theory.patient import CERTAIN
+from ..answering import Answering
+from ..base import Plan
+from .impatient import Impatient
+from .optimal_shifts import ShiftPlan
+from .optimal_tables import TablePlan
+from .patient import Patient
+
+_WAY_OUT = "use the method 'exact' or 'fixed-point'"
+
+
+class Finder:
+    """Finds learners for one task."""
+
+    def __init__(self, task: Task, bit_form: bool, seed: int) -> None:
+        self.task, self.concepts, self.bit_form, self.seed = task, task.concepts, bit_form, seed
+        size, points, prior = self.concepts.size, self.concepts.points, task.prior
+        self.table_queries = 0
+        """The most queries that a search on the table can have."""
+        if max(size, points) <= MAX_TABLE_SIZE:
+            self.table_queries = most_queries(size, points)
+        self.plain = task.names_concept and (prior is None or prior.min() == prior.max())
+        # Past the limit for tables, a task's answer is read off the concept.
+        self.by_shifts = (self.plain or not self.table_queries) and self._symmetric
+
+    def shortest(self, success: float) -> tuple[Plan, int]:
+        """A learner that reaches ``success``, and the proved least that any needs."""
+        goal = min(success, CERTAIN)
+        self._check_phases_suffice(goal)
+        ready = self._ready(success=success)
+        if ready and ready.success_probability < goal:
+            ready = None
+        if not ready:
+            self._check_limit(1)
+        least = fewest_queries(self.task, success, at_most=ready.queries if ready else None)
+        most = ready.queries - 1 if ready else MAX_QUERIES
+        if found := self._fewest(goal, least, most, known=ready is not None) or ready:
+            return found, least
+        raise LimitError(
+            f"optimal learning did not reach success {success} on {self.task!r} within its limits, "
+            f"and that takes at least {least} queries; ask for less, or {_WAY_OUT}"
+        )
+
+    def best(self, queries: int) -> Plan:
+        """The most successful learner found with at most this many queries."""
+        ready = self._ready(queries=queries) if queries else None
+        if ready and ready.success_probability >= CERTAIN:
+            return min(self.shortest(1.0)[0], ready, key=lambda plan: plan.queries)
+        if not (ready and (self._symmetric or queries == 1)):
+            self._check_limit(queries)
+        limit = ceiling(self.task, queries=queries).quantum
+        if limit >= CERTAIN:  # queries that certainty does not need are saved
+            least = fewest_queries(self.task, 1.0)
+            if certain := self._fewest(CERTAIN, least, queries, known=True):
+                return certain
+        goal = limit - search.EQUALLY_GOOD
+        if ready and ready.success_probability >= goal:
+            return ready
+        trial = search.best(self._ladder(goal, queries), goal)
+        found = self._plan(trial, goal) if trial else None
+        if found and (not ready or _lead(found, ready) > search.EQUALLY_GOOD):
+            return found
+        if not ready:
+            raise LimitError(f"{self.task!r} is past the limits of optimal learning; {_WAY_OUT}")
+        return ready
+
+    @property
+    def _symmetric(self) -> bool:
+        """Equal rows, which a task may allow, leave no concept to learn."""
+        return self.concepts.symmetric and not self.concepts.twins()
+
+    def _ready(self, **options: Any) -> Plan | None:
+        """The patient or the impatient learner, whose gates use what structure the class has."""
+        learner: Plan
+        if self._symmetric:
+            learner = Patient(self.concepts, seed=self.seed, **options)
+        elif isinstance(self.concepts.geometry, Hadamard) or (self.plain and self.table_queries):
+            learner = Impatient(self.concepts)
+        else:
+            return None
+        return (
+            self._answering(learner) if self.bit_form or not learner.separates_complements else None
+        )
+
+    def _check_limit(self, queries: int) -> None:
+        if not self.by_shifts and self.table_queries < max(queries, 1):
+            raise LimitError(
+                f"optimal learning on the table of {self.concepts!r} is limited to "
+                f"{self.table_queries} queries: at most {MAX_QUERIES}, and concepts² × points × "
+                f"queries at most {MAX_WORK:,}; {_WAY_OUT}"
+            )
+
+    def _check_phases_suffice(self, goal: float) -> None:
+        if self.bit_form:
+            return
+        if self.by_shifts:
+            most = 0.5 if self.concepts.geometry.complement else 1.0
+        else:
+            most = self._problem.phase_capacity if self.table_queries else 1.0
+        if most < goal:
+            raise ValueError(
+                f"the phase oracle cannot tell a concept of {self.concepts!r} from its negation, "
+                f"so success stays at or below {most:.6g}; ask for less, or leave bit_form=True"
+            )
+
+    def _fewest(self, goal: float, least: int, most: int, *, known: bool) -> Plan | None:
+        # With shifts, patient learning is at most a query or two above the optimum.
+        downwards = known and self.by_shifts
+        most = most if self.by_shifts else min(most, self.table_queries)
+        trial = search.fewest(partial(self._ladder, goal), goal, least, most, downwards)
+        return self._plan(trial, goal) if trial else None
+
+    def _ladder(self, goal: float, queries: int) -> Iterator[search.Trial]:
+        symmetry = self.concepts.geometry.symmetry
+        if self.by_shifts and symmetry and queries:
+            yield from shift_ladder(symmetry, queries, bit_form=self.bit_form, seed=self.seed)
+        elif max(queries, 1) <= self.table_queries:
+            problem = self._problem
+            yield from table_ladder(problem, queries, goal, bit_form=self.bit_form, seed=self.seed)
+
+    @cached_property
+    def _problem(self) -> Problem:
+        return Problem(self.concepts.table(), self.task.codes, self.task.prior)
+
+    def _plan(self, trial: search.Trial, goal: float) -> Plan:
+        if isinstance(trial, TableTrial):
+            return TablePlan(self.task, finished(trial, goal))
+        assert isinstance(trial, ShiftTrial)
+        search.polish(trial)
+        return self._answering(ShiftPlan(self.concepts, trial.learner()))
+
+    def _answering(self, learner: Plan) -> Plan:
+        task = self.task
+        return learner if task.names_concept and task.prior is None else Answering(task, learner)
+
+
+def _lead(plan: Plan, other: Plan) -> float:
+    return plan.success_probability - other.success_probability
