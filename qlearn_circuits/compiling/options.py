@@ -23,6 +23,8 @@ class CompileOptions:
     """Whether a program's circuit has a barrier on each side of every oracle call."""
     tolerance: float = TOLERANCE
     """How far any outcome's probability may move in a noiseless run."""
+    honest_queries: bool = True
+    """Whether, on a device, nothing outside an oracle call may depend on the secret."""
     measure_work: bool = False
     """Whether the work qubits are measured too, into bits that follow the circuit's own."""
 
@@ -33,12 +35,14 @@ class CompileOptions:
         max_work_qubits: int | None = None,
         barriers: bool = False,
         tolerance: float = TOLERANCE,
+        honest_queries: bool = True,
     ) -> Self:
         if max_work_qubits is not None:
             max_work_qubits = integer("max_work_qubits", max_work_qubits, 0)
         exact = tolerance == 0 and tolerance is not False
         tolerance = 0.0 if exact else fraction("tolerance", tolerance)
-        return cls(seed_for_building(seed), max_work_qubits, flag("barriers", barriers), tolerance)
+        barriers, honest = flag("barriers", barriers), flag("honest_queries", honest_queries)
+        return cls(seed_for_building(seed), max_work_qubits, barriers, tolerance, honest)
 
     @property
     def work_cap(self) -> int:

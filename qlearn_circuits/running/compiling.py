@@ -13,6 +13,7 @@ def compile_for(
     *,
     max_work_qubits: int | None = None,
     tolerance: float = TOLERANCE,
+    honest_queries: bool = True,
 ) -> QuantumCircuit:
     """Build each gate in the way that suits ``backend``, and return a circuit that it accepts.
 
@@ -23,6 +24,8 @@ def compile_for(
         max_work_qubits: The most work qubits to use, the teacher's included. By default, as
             many as help and the device has.
         tolerance: How far any outcome's probability may move in a noiseless run. 0 is exact.
+        honest_queries: Whether, on a device, nothing outside an oracle call may depend on the
+            secret. False lets the optimiser merge an oracle with the gates around it.
 
     Example:
         >>> from qiskit.transpiler import Target
@@ -30,5 +33,7 @@ def compile_for(
         >>> ql.compile_for(ql.plan(concepts).circuit(concepts.teacher(9)), device).count_ops()["cx"]
         18
     """
-    options = CompileOptions.checked(seed, max_work_qubits, tolerance=tolerance)
+    options = CompileOptions.checked(
+        seed, max_work_qubits, tolerance=tolerance, honest_queries=honest_queries
+    )
     return runner_for(backend).compile(circuit, options)

@@ -22,6 +22,8 @@ class Feature(enum.Flag):
     """It applies a phase with any number of controls in one step."""
     LINE = enum.auto()
     """Its qubits stand in a line, so that gates between neighbours are the cheapest."""
+    T_GATES = enum.auto()
+    """It is fault-tolerant: Clifford gates are nearly free, and a rotation is many T gates."""
 
 
 class CostModel(ABC):
