@@ -72,7 +72,9 @@ def status(record: Record, json: o.Json = False) -> None:
     _show_status(job, json)
 
 
-def fetch(record: Record, timeout: o.Timeout = None, json: o.Json = False) -> None:
+def fetch(
+    record: Record, timeout: o.Timeout = None, mitigate: o.Mitigate = False, json: o.Json = False
+) -> None:
     """Wait for a submitted job, save its counts, and confirm what it found.
 
     Example: qlearn fetch job.json --timeout 600
@@ -80,14 +82,19 @@ def fetch(record: Record, timeout: o.Timeout = None, json: o.Json = False) -> No
     with working():
         job = _opened(record)
         results = job.fetch(timeout)
+        if mitigate:
+            results = [result.mitigated() for result in results]
     if json:
         paired = zip(results, job.targets, strict=True)
         documents = [result.summary() | {"target": target} for result, target in paired]
         print_json(job.status(refresh=False).summary() | {"results": documents})
         return
-    for index, (result, target) in enumerate(zip(results, job.target_names, strict=True)):
+    described = zip(results, job.target_names, job.answer_names, strict=True)
+    for index, (result, target, answer) in enumerate(described):
         rows = result.rows()
-        rows[3:3] = [("target", target)] if target else []
+        rows[3:3] = [
+            (key, name) for key, name in (("target", target), ("its answer", answer)) if name
+        ]
         if index:
             print()
         show(False, {}, rows)

@@ -1,10 +1,13 @@
 """A stand-in for IBM on 127.0.0.1. It decodes what the real client posts, and runs it on Aer."""
 
 import base64
+import copy
 import json
 import re
 import threading
 import time
+from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -19,7 +22,7 @@ from qiskit_aer import AerSimulator
 from qiskit_ibm_runtime.quantum_program.converters.converters_2_0 import quantum_program_from_2_0
 
 TOKEN = "made-up-api-key-0123456789"
-FREE, PAID = (f"crn:v1:bluemix:public:quantum-computing:us-east:a/0:{n}::" for n in ("1", "2"))
+FREE, PAID, TRIAL = (f"crn:v1:bluemix:public:quantum-computing:us-east:a/0:{n}::" for n in "123")
 
 
 @dataclass
@@ -30,6 +33,15 @@ class Device:
     instance: str = FREE
     online: bool = True
     status: str = "active"
+    edit: Callable[[dict, dict], None] | None = None
+    """Changes a copy of the model's configuration and properties."""
+
+    def described(self, part):
+        parts = {name: _snapshot(self.model, name) for name in ("configuration", "properties")}
+        if self.edit:
+            parts = copy.deepcopy(parts)
+            self.edit(*parts.values())
+        return parts[part]
 
 
 @dataclass
@@ -44,6 +56,17 @@ class Posted:
     @property
     def program(self):
         return quantum_program_from_2_0(wire.ParamsModel.model_validate(self.payload["params"]))[0]
+
+    def control_instructions(self):
+        """The most for any qubit, by the table in IBM's guide to job limits."""
+        costs = {"rz": 1, "delay": 1, "sx": 2, "x": 2, "measure": 10, "reset": 17, "barrier": 0}
+        counted = Counter()
+        for circuit in (item.circuit for item in self.program.items):
+            counted.update(dict.fromkeys(range(circuit.num_qubits), 50))
+            for item in circuit.data:
+                for qubit in item.qubits:
+                    counted[circuit.find_bit(qubit).index] += costs.get(item.name, 5)
+        return max(counted.values())
 
     def described(self):
         return {
@@ -67,7 +90,10 @@ class Cloud:
             "ibm_large": Device("guadalupe", 16, queue=9),
             "ibm_premium": Device("guadalupe", 16, queue=0, instance=PAID),
         }
-        self.seconds_left = 600
+        self.usage = {"usage_limit_seconds": 600, "usage_consumed_seconds": 0}
+        self.misread = 0.0
+        """How often a 1 is read as 0."""
+        self.results_ready = True
         self.jobs: list[Posted] = []
         self.requests: list[str] = []
         self.new_status = "Completed"
@@ -108,10 +134,9 @@ class Cloud:
                 d = self.devices[name]
                 return 200, {"state": d.online, "status": d.status, "length_queue": d.queue}
             case ["GET", "backends", name, "configuration" | "properties" as part]:
-                return 200, _snapshot(self.devices[name].model, part) | {"backend_name": name}
+                return 200, self.devices[name].described(part) | {"backend_name": name}
             case ["GET", "instances", "usage"]:
-                used = 600 - self.seconds_left
-                return 200, {"usage_limit_seconds": 600, "usage_consumed_seconds": used}
+                return 200, self.usage
             case ["POST", "jobs"]:
                 job = Posted(f"job{len(self.jobs)}", instance, json.loads(body), self.new_status)
                 self.jobs.append(job)
@@ -125,14 +150,16 @@ class Cloud:
             case ["GET", "jobs", name] if name in mine:
                 return 200, mine[name].described()
             case ["POST", "jobs", name, "cancel"]:
-                if mine[name].status not in ("Queued", "Running"):
+                if mine[name].status in ("Completed", "Failed", "Cancelled"):
                     return 409, {}
                 mine[name].status = "Cancelled"
                 return 200, {}
             case ["GET", "jobs", name, "results"]:
                 job = mine[name]
+                if not self.results_ready:
+                    return 204, ""
                 if job.status == "Completed" and job.results is None:
-                    job.results = _run(job)
+                    job.results = _run(job, self.misread)
                 return 200, job.results or ""
         return 404, {}
 
@@ -192,18 +219,22 @@ def _snapshot(model, part):
     return json.loads((folder / name).read_text())
 
 
-def _run(job):
-    """A noiseless device's reply."""
-    program, data = job.program, []
+def _run(job, misread):
+    """The reply of a device whose only noise is ``misread``."""
+    program, data, random = job.program, [], np.random.default_rng(1)
     for item in program.items:
         if hasattr(item, "samplex"):  # twirled: one circuit for each randomisation
             item.samplex.finalize()
             drawn = item.samplex.sample(item.samplex_arguments, item.shape[0], rng=1)
             results = dict(drawn)
             bound = map(item.circuit.assign_parameters, results.pop("parameter_values"))
-            results["meas"] = np.array([_bits(circuit, program.shots) for circuit in bound])
+            bits = np.array([_bits(circuit, program.shots, random) for circuit in bound])
         else:
-            results = {"meas": _bits(item.circuit, program.shots)}
+            results, bits = {}, _bits(item.circuit, program.shots, random)
+        bits &= random.random(bits.shape) >= misread
+        for register in reversed(item.circuit.cregs):  # no order is promised
+            places = [item.circuit.find_bit(bit).index for bit in register]
+            results[register.name] = bits[..., places]
         tensors = {name: CompressedTensorModel.from_numpy(bits) for name, bits in results.items()}
         data.append({"results": tensors, "metadata": {}})
     return wire.QuantumProgramResultModel(
@@ -214,12 +245,14 @@ def _run(job):
     ).model_dump_json()
 
 
-def _bits(circuit, shots):
+def _bits(circuit, shots, random):
     """Shots by classical bits. Only the qubits that have gates are simulated."""
     gates = [item for item in circuit.data if item.name not in ("delay", "barrier")]
     active = QuantumCircuit(list({q: 0 for item in gates for q in item.qubits}), *circuit.cregs)
     for item in gates:
         active.append(item)
     method = "statevector" if active.num_qubits <= 20 else "matrix_product_state"
-    run = AerSimulator(method=method).run(active, shots=shots, memory=True, seed_simulator=1)
-    return np.array([[bit == "1" for bit in word[::-1]] for word in run.result().get_memory()])
+    seed = int(random.integers(2**30))
+    run = AerSimulator(method=method).run(active, shots=shots, memory=True, seed_simulator=seed)
+    words = [word.replace(" ", "") for word in run.result().get_memory()]
+    return np.array([[bit == "1" for bit in word[::-1]] for word in words])

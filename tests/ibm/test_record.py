@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections import Counter
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,7 +15,8 @@ from qlearn_circuits.learners.base import Runs
 from qlearn_circuits.running.results import Figures, conclude
 
 VERSION_1 = Path(__file__).with_name("record-version-1.json")
-"""Never regenerate this file: it stands for the records that users have."""
+VERSION_2 = Path(__file__).with_name("record-version-2.json")
+"""Never regenerate these files: they stand for the records that users have."""
 
 
 def membership():
@@ -49,6 +50,17 @@ def cases():
     table = ql.TruthTable([[1, 0, 0, 0], [1, 1, 0, 0], [0, 1, 0, 1]], names=["ant", "bée", "cat"])
     yield ql.plan(table, "impatient"), table.teacher("bée"), 1, True
     yield ql.plan(table, "impatient"), ql.Teacher(table.teacher(1).membership), 1, None
+    legs = ql.plan(ql.Task(table, answers=["six", "six", "four"]), "impatient")
+    yield legs, table.teacher("cat"), 0, True
+    yield legs, ql.Teacher(table.teacher("bée").membership), 1, None
+    yield (
+        ql.plan(ql.Task(table, prior=[8, 1, 1]), "impatient"),
+        ql.Teacher(table.teacher(1).membership),
+        1,
+        None,
+    )
+    signed = ql.Task(ql.BernsteinVazirani(3), answers=lambda a: -100 * a.bit_count())
+    yield ql.plan(signed, "impatient"), signed.teacher(6), -200, True
 
 
 @pytest.mark.parametrize(("plan", "teacher", "guess", "confirmed"), list(cases()))
@@ -56,8 +68,12 @@ def test_a_record_stands_in_for_the_plan_and_the_teacher(plan, teacher, guess, c
     job = ql.submit(plan, teacher, "ibm_large", shots=200, seed=3, insist=True)
     job.fetch()
     (saved,) = ql.Job(job.path).fetch()
-    runs = Runs(Counter(saved.counts), 200, 0)
-    direct = conclude(Figures.of(plan), plan.oracles(teacher), runs, 200, "ibm_large", 3)
+    counts, clean = plan.readout.split(job.raw_counts()[0])
+    runs = Runs(counts, 200 * plan.membership_queries, 200 * plan.equivalence_queries)
+    runs.clean = None if saved.clean_shots is None else clean
+    errors = json.loads(job.path.read_text())["circuits"][0]["prediction"]["expected_errors"]
+    oracles = plan.oracles(teacher)
+    direct = conclude(Figures.of(plan), oracles, runs, 200, "ibm_large", 3, sum(errors.values()))
     assert (saved.guess, saved.confirmed) == (guess, confirmed)
     assert replace(saved, job_id=None, record=None) == direct
 
@@ -91,7 +107,7 @@ def test_format_1_opens_with_no_network(cloud, encoding):
 @pytest.mark.parametrize(
     ("place", "value", "message"),
     [
-        ("format_version", 2, "format version 2, and this release reads up to 1; upgrade"),
+        ("format_version", 3, "format version 3, and this release reads up to 2; upgrade"),
         ("format_version", "1", "damaged: format_version"),
         ("format", "other", "is not a job record"),
         ("tag", ..., "damaged: tag: Field required"),
@@ -143,3 +159,36 @@ def test_a_result_of_another_shape_is_not_saved(cloud, qlearn):
     Path("job.json").write_text(json.dumps(document))
     assert "does not match its record" in qlearn("fetch job.json")[2]
     assert not ql.Job("job.json").status().fetched
+
+
+def test_format_1_is_still_fetched_and_stays_in_format_1(cloud):
+    plan, document = (
+        ql.plan(ql.BernsteinVazirani(3), "impatient"),
+        json.loads(VERSION_1.read_text()),
+    )
+    sent = json.loads(ql.submit(plan, plan.concepts.teacher(3), "ibm_large").path.read_text())
+    document |= {key: sent[key] for key in ("tag", "instance", "job_id")} | {"state": "queued"}
+    document["circuits"] = [document["circuits"][0] | {"counts": None}]
+    Path("job.json").write_text(json.dumps(document))
+    assert ql.Job("job.json").fetch()[0].guess == 3
+    document["circuits"][0]["counts"] = {"0x3": 1024}
+    assert json.loads(Path("job.json").read_text()) == document | {"state": "done"}
+
+
+def test_a_task_and_a_tolerance_from_the_command(qlearn):
+    line = f"submit {PROBLEM} --answers parity --tolerance 1e-3 --backend ibm_large"
+    assert qlearn(f"{line} --target 7 --target 6 --record job.json")[0] == 0
+    results = json.loads(qlearn("fetch job.json --json")[1])["results"]
+    assert [(r["target"], r["guess"], r["counts"]) for r in results] == [
+        (7, 1, {"1": 100}),
+        (6, 0, {"0": 100}),
+    ]
+    assert re.search(r"target +0b111\nits answer +1\nlearned +1 ", qlearn("fetch job.json")[1])
+    assert json.loads(Path("job.json").read_text())["options"]["tolerance"] == 1e-3
+
+
+def test_answers_too_many_to_record_are_refused_before_asking_ibm(cloud):
+    task = ql.Task(ql.BernsteinVazirani(30), answers=lambda a: a % 2)
+    with pytest.raises(ql.LimitError, match="answers"):
+        ql.submit(ql.plan(task, "impatient"), task.teacher(1), "least-busy")
+    assert not cloud.requests

@@ -1,25 +1,22 @@
-"""``submit`` and ``Job``: a learner's run on an IBM device, which outlives the process."""
+"""``Job``: a learner's run on an IBM device, which outlives the process."""
 
 import contextlib
 import os
 import time
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from qiskit import QuantumCircuit
-
-from ...compiling.options import CompileOptions
-from ...learners.base import Plan
+from ...compiling.expansion import WORK_CHECK
 from ...support.progress import report
-from ...teachers.teacher import Teacher
 from ..results import Result
-from . import limits, sending, storage
+from . import storage
 from .announcing import Announce, recoverable, to_stderr
-from .options import IbmOptions, patience
-from .service import JobError, asking, connect, paying_instance
+from .options import patience
+from .service import JobError, asking, connect
 from .status import Status
-from .tracking import PENDING, locate
+from .tracking import PENDING, UNFINISHED, locate
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 20.0
 """Seconds between looks: a short job is seen at once, and a long queue is not pestered."""
@@ -65,8 +62,19 @@ class Job:
     @property
     def target_names(self) -> list[str | None]:
         """The same, as people write them."""
-        name = self._record.plan.figures().name
-        return [None if target is None else name(target) for target in self.targets]
+        return self._named(lambda plan, target: plan.concept_name(target))
+
+    @property
+    def answer_names(self) -> list[str | None]:
+        """The right answer for each target, where a task asks for something else than it."""
+        return self._named(lambda plan, a: plan.task and plan.answer_name(plan.answer(a)))
+
+    def _named(self, name: Callable[[Any, int], str | None]) -> list[str | None]:
+        record = self._record
+        return [
+            None if circuit.target is None else name(record.plan_of(circuit), circuit.target)
+            for circuit in record.circuits
+        ]
 
     def status(self, *, refresh: bool = True) -> Status:
         """Ask IBM, unless the counts are saved or ``refresh`` is false."""
@@ -81,6 +89,11 @@ class Job:
 
         After ``timeout`` seconds this raises ``TimeoutError``, and the job goes on.
         """
+        self.raw_counts(timeout)
+        return self._record.results(str(self.path))
+
+    def raw_counts(self, timeout: float | None = None) -> list[Counter[int]]:
+        """As :meth:`fetch`, but just each circuit's shots: the readout, with work qubits above."""
         record, seconds = self._record, patience(timeout)
         if not record.fetched:
             with recoverable(self.path, self._announce):
@@ -89,7 +102,7 @@ class Job:
                     self._download(job)
         if not record.fetched:
             raise self._ended()
-        return record.results(str(self.path))
+        return [circuit.shots for circuit in record.circuits]
 
     def cancel(self) -> Status:
         """Stop the job and any copy of it. The record is kept."""
@@ -99,17 +112,17 @@ class Job:
             raise JobError(f"the job {record.job_id} has finished already; fetch {self.path}")
         if job is None:
             raise self._ended()
-        if record.state in PENDING:
+        if record.state in UNFINISHED:
             with asking("cancel the job", self._service):
                 job.cancel()
             record.state = "cancelled"
             self._save()
         return self.status(refresh=False)
 
-    def _send(self, circuits: list[QuantumCircuit], device: Any) -> None:
+    def _send(self, post: Callable[[], str]) -> None:
         record, failure = self._record, None
         try:
-            record.job_id, record.state = sending.send(circuits, device, record), "queued"
+            record.job_id, record.state = post(), "queued"
             self._save()
         except JobError as error:  # the job may have arrived even so
             failure = error
@@ -146,13 +159,19 @@ class Job:
     def _download(self, job: Any) -> None:
         record = self._record
         with asking("fetch the result", self._service):
-            arrays = [result.join_data() for result in job.result()]
-        expected = [record.plan.qubits] * len(record.circuits)
-        if [array.num_bits for array in arrays] != expected:
+            arrays = [  # the work qubits go above the readout, in whatever order IBM sends them
+                result.join_data(sorted(result.data, key=lambda name: name == WORK_CHECK))
+                for result in job.result() or ()
+            ]
+        if not arrays:
+            raise JobError(
+                f"the job {record.job_id} has finished, but IBM sent an empty result; it may not "
+                "be ready yet, or it may have been deleted"
+            )
+        expected = [record.plan_of(c).readout.bits + c.work_qubits for c in record.circuits]
+        if [array.num_bits for array in arrays] != expected or not all(a.num_shots for a in arrays):
             raise JobError(f"the result of the job {record.job_id} does not match its record")
-        counted = [{hex(a): int(n) for a, n in each.get_int_counts().items()} for each in arrays]
-        for circuit, counts in zip(record.circuits, counted, strict=True):
-            circuit.counts = counts
+        record.keep([array.get_int_counts() for array in arrays])
         self._save()
 
     def _save(self) -> None:
@@ -169,41 +188,11 @@ class Job:
                 f"IBM has no job with the tag of {self.path}, so the submission has not arrived; "
                 "if that is still so in a few minutes, submit again with a new record"
             )
+        if record.state == "unknown":
+            return JobError(
+                f"the job {record.job_id} is in a state that this release does not know "
+                f"({record.error}); look it up among your workloads at IBM, and fetch {self.path} "
+                "again if it completes"
+            )
         what = f"failed: {record.error}" if record.state == "failed" else "was cancelled"
         return JobError(f"the job {record.job_id} {what}; {self.path} has no result to fetch")
-
-
-def submit_to(
-    device: Any,
-    plan: Plan,
-    teachers: Sequence[Teacher],
-    shots: int,
-    compiling: CompileOptions,
-    ibm: IbmOptions,
-) -> Job:
-    """Predict, check and record one job with a circuit for each teacher, and send it."""
-    crn = paying_instance(device, ibm.instance)
-    predictions = sending.predicted(plan, teachers, device, shots, compiling, ibm)
-    circuits = [prediction.circuit for prediction in predictions]
-    limits.check_circuits(circuits, device)
-    runs = limits.executions(len(teachers), shots, ibm.twirling)
-    seconds = limits.device_seconds(circuits, device, runs)
-    ibm.announce(f"device time: at least {seconds:,.1f} s")
-    if not ibm.insist:
-        limits.check_allowance(device.service, crn, seconds)
-
-    options = {
-        "barriers": compiling.barriers,
-        "max_work_qubits": compiling.max_work_qubits,
-        "decoupling": ibm.decoupling and limits.can_decouple(circuits, device),
-        "twirling": ibm.twirling,
-    }
-    facts = {"backend": device.name, "instance": crn, "shots": shots, "seed": compiling.seed}
-    new = sending.new_record(plan, teachers, predictions, options=options, **facts)
-    path = Path(ibm.record or f"{storage.FOLDER}/{new.tag}.json").expanduser()
-    storage.create(path, new)
-    job = Job(path, service=device.service, announce=ibm.announce)  # proves that it can be read
-    ibm.announce(f"record: {job.path}")
-    with recoverable(job.path, ibm.announce):
-        job._send(circuits, device)
-    return job

@@ -20,6 +20,8 @@ class IbmOptions:
     insist: bool = False
     decoupling: bool = True
     twirling: bool = False
+    fractional: bool | None = None
+    """Whether a device given by name may use fractional gates. By default, unless twirled."""
     announce: Announce = to_stderr
 
     @classmethod
@@ -34,6 +36,8 @@ class IbmOptions:
         patience(self.timeout)
         for name in ("insist", "decoupling", "twirling"):
             object.__setattr__(self, name, flag(name, getattr(self, name)))
+        if self.fractional is not None and flag("fractional", self.fractional) and self.twirling:
+            raise ValueError("IBM does not allow twirling with fractional gates; choose one")
         for name, fits, kind in (
             ("record", isinstance(self.record, str | os.PathLike | None), "a path"),
             ("instance", isinstance(self.instance, str | None), "a name or a CRN"),
@@ -41,6 +45,10 @@ class IbmOptions:
         ):
             if not fits:
                 raise TypeError(f"{name} must be {kind}, not {getattr(self, name)!r:.40}")
+
+    @property
+    def allows_fractional(self) -> bool:
+        return not self.twirling if self.fractional is None else bool(self.fractional)
 
 
 def patience(timeout: float | None) -> float:

@@ -1,102 +1,48 @@
 """A job's record: all that is needed to find the job, and to decode and confirm its counts.
 
-Every later release must open format 1, so a field's meaning never changes.
+Every later release must open every format, so a field's meaning never changes. Format 2 only
+adds fields, whose defaults say what format 1 meant.
 """
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Annotated, Any, Final, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt, model_validator
+from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 from qiskit import QuantumCircuit, qasm2
 
-from ...concepts.rule import MAX_TABLE_SIZE
 from ...gates.adoption import lowering_for
 from ...gates.oracle import OracleGate
 from ...gates.point import PointPhaseGate
-from ...learners.base import Plan, Runs
-from ...learners.readout import Readout
+from ...learners.base import Runs
 from ...synthesis.cost_models import FewestGates
 from ...synthesis.standard import elementary
 from ...teachers.teacher import Oracles, Teacher
-from ..results import CERTAIN, Figures, Result, conclude
+from ..results import Result, conclude
+from .saved_plan import Chance, Hex, Part, SavedPlan, require
 
 FORMAT: Final = "qlearn-job"
-VERSION: Final = 1
+VERSION: Final = 2
 
-State = Literal["submitting", "not found", "queued", "running", "done", "failed", "cancelled"]
-Hex = Annotated[str, Field(pattern=r"^0x(0|[1-9a-f][0-9a-f]*)$")]
-"""A label of any width. Most JSON tools would round a number beyond 2^53."""
+State = Literal[
+    "submitting", "not found", "queued", "running", "done", "failed", "cancelled", "unknown"
+]
 Name = Annotated[str, Field(min_length=1)]
-
-_MOST_NAMES = 2**16
-
-
-class _Part(BaseModel):
-    model_config = ConfigDict(strict=True, extra="allow")
+Counts = Annotated[dict[Hex, PositiveInt], Field(min_length=1)]
+Misread = list[Annotated[list[Chance], Field(min_length=2, max_length=2)]]
+"""For each classical bit, the chance that a 0 is read as 1, and that a 1 is read as 0."""
 
 
-class SavedPlan(_Part):
-    """What a result needs of the plan and its class."""
-
-    concepts: str
-    method: str
-    size: Hex
-    qubits: Annotated[int, Field(ge=1, le=100_000)]
-    iterations: NonNegativeInt | None
-    membership_queries: NonNegativeInt
-    equivalence_queries: NonNegativeInt
-    successes: Annotated[list[Annotated[float, Field(ge=0, le=1)]], Field(min_length=1)]
-    """For each label, or one for all."""
-    ties: list[bool]
-    """Whether a label can lead without being the target, likewise. Empty if teachers confirm."""
-    names: Literal["decimal", "binary"] | list[str]
-    note: str | None
-
-    @classmethod
-    def of(cls, plan: Plan, *, confirmable: bool) -> Self:
-        concepts = plan.concepts
-        # Past a table's size, a class can be planned only because its labels are all alike.
-        alike = concepts.symmetric or concepts.size > MAX_TABLE_SIZE
-        distinct = range(1 if alike else concepts.size)
-        names: Any = [concepts.name(label) for label in range(min(concepts.size, _MOST_NAMES))]
-        for style in ("decimal", "binary"):
-            if all(name == _name(style, concepts.qubits, a) for a, name in enumerate(names)):
-                names = style
-                break
-        return cls(
-            concepts=repr(concepts),
-            method=plan.method,
-            size=hex(concepts.size),
-            qubits=concepts.qubits,
-            iterations=None if plan.iterations is None else int(plan.iterations),
-            membership_queries=int(plan.membership_queries),
-            equivalence_queries=int(plan.equivalence_queries),
-            successes=plan.successes.clip(0, 1).tolist(),
-            ties=[] if confirmable else [bool(plan.confuses(label)) for label in distinct],
-            names=names,
-            note=concepts.note,
-        )
-
-    def figures(self) -> Figures:
-        return Figures(
-            concepts=self.concepts,
-            method=self.method,
-            readout=Readout(self.qubits, int(self.size, 16)),
-            membership_queries=self.membership_queries,
-            equivalence_queries=self.equivalence_queries,
-            success_probability=min(self.successes),
-            note=self.note,
-            name=lambda label: _name(self.names, self.qubits, label),
-            certain=min(self.successes) >= CERTAIN,
-            success_for=lambda label: self.successes[label % len(self.successes)],
-            confuses=lambda a: self.ties[a % len(self.ties)],
-            classical_queries=None,
-            classical_ceiling=lambda: None,
-        )
+def to_saved(counts: Mapping[int, int]) -> dict[str, int]:
+    return {hex(word): int(counts[word]) for word in sorted(counts)}
 
 
-class SavedCircuit(_Part):
+def from_saved(counts: Mapping[str, int] | None) -> Counter[int]:
+    return Counter({int(word, 16): shots for word, shots in (counts or {}).items()})
+
+
+class SavedCircuit(Part):
     """One teacher's circuit: how to confirm a guess, and in the end its counts."""
 
     oracle: Literal["label", "equivalence", "equivalence_bit"] | None
@@ -104,10 +50,18 @@ class SavedCircuit(_Part):
     definition: str | None
     """The one label that it accepts, or else its gates as OpenQASM 2."""
     prediction: dict[str, Any]
-    counts: Annotated[dict[Hex, PositiveInt], Field(min_length=1)] | None
+    counts: Counts | None
+    """Of the readout alone."""
+    plan: NonNegativeInt = 0
+    """Its place among the record's plans."""
+    work_qubits: Annotated[int, Field(ge=0, le=100_000)] = 0
+    """Those that are measured too."""
+    counts_with_work: Counts | None = None
+    """Of whole shots: the readout, and above it the work qubits."""
+    readout_errors: Misread = Field(default_factory=list)
 
     @classmethod
-    def of(cls, oracles: Oracles, prediction: dict[str, Any]) -> Self:
+    def of(cls, oracles: Oracles, **others: Any) -> Self:
         forms = [gate for gate in oracles.given() if gate.kind == "equivalence"]
         oracle: Any = None
         definition = None
@@ -118,7 +72,12 @@ class SavedCircuit(_Part):
                 oracle, definition = "label", hex(rule.point)
             else:
                 oracle, definition = gate.name, _as_qasm(gate)
-        return cls(oracle=oracle, definition=definition, prediction=prediction, counts=None)
+        return cls(oracle=oracle, definition=definition, counts=None, **others)
+
+    @property
+    def shots(self) -> Counter[int]:
+        """The raw counts, with the work qubits if they were measured."""
+        return from_saved(self.counts_with_work or self.counts)
 
     @property
     def target(self) -> int | None:
@@ -133,11 +92,11 @@ class SavedCircuit(_Part):
         return Teacher.of_rules(None, self.target, qubits).for_register(qubits)
 
 
-class Record(_Part):
+class Record(Part):
     """One submission. It holds the teachers' secrets, and never a credential."""
 
     format: Literal["qlearn-job"]
-    format_version: Literal[1]
+    format_version: Literal[1, 2]
     tag: Name
     """Given to the job as it is sent, so that it can be found without its id."""
     created: str
@@ -152,51 +111,64 @@ class Record(_Part):
     options: dict[str, Any]
     versions: dict[str, str]
     plan: SavedPlan
+    other_plans: list[SavedPlan] = Field(default_factory=list)
+    """Of a job that interleaves several classes."""
     circuits: Annotated[list[SavedCircuit], Field(min_length=1)]
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        plan, size = self.plan, int(self.plan.size, 16)
-        _require(0 < size <= 2**plan.qubits, "the size does not fit the qubits")
-        _require(len(plan.successes) in (1, size), "the successes do not match the size")
         for circuit in self.circuits:
-            _require((circuit.counts is None) != self.fetched, "only some circuits have counts")
-            widest = max(int(label, 16) for label in circuit.counts or ["0"])
-            _require(widest < 2**plan.qubits, "an outcome is wider than the register")
+            require(circuit.plan <= len(self.other_plans), "a circuit has no plan")
+            plan = self.plan_of(circuit)
+            readout, shots = plan.readout, circuit.shots
+            require((circuit.counts is None) != self.fetched, "only some circuits have counts")
+            width = readout.bits + circuit.work_qubits
+            require(max(shots, default=0) < 2**width, "an outcome is wider than the register")
+            words = readout.split(shots)[0]
+            require(words == from_saved(circuit.counts), "the two kinds of counts disagree")
+            require(len(circuit.readout_errors) in (0, width), "the readout errors do not fit")
             written = circuit.oracle != "label" or (circuit.definition or "").startswith("0x")
-            _require(written, "a target is not written as 0x…")
-            _require((circuit.target or 0) < size, "a target is outside the class")
-            if circuit.oracles(plan.qubits) is None:
-                _require(len(plan.ties) in (1, size), "the ties do not match the size")
+            require(written, "a target is not written as 0x…")
+            require((circuit.target or 0) < int(plan.size, 16), "a target is outside the class")
+            if circuit.oracles(plan.qubits) is None or not readout.labels:
+                require(len(plan.ties) in (1, readout.words), "the ties do not match the size")
         return self
 
     @property
     def fetched(self) -> bool:
         return self.circuits[0].counts is not None
 
+    def plan_of(self, circuit: SavedCircuit) -> SavedPlan:
+        return [self.plan, *self.other_plans][circuit.plan]
+
+    def keep(self, counts: list[Mapping[int, int]]) -> None:
+        """Take in each circuit's raw counts."""
+        for circuit, shots in zip(self.circuits, counts, strict=True):
+            circuit.counts = to_saved(self.plan_of(circuit).readout.split(shots)[0])
+            if circuit.work_qubits:
+                circuit.counts_with_work = to_saved(shots)
+
     def results(self, path: str) -> list[Result]:
         """A result for each circuit, from the saved counts."""
-        plan, results = self.plan.figures(), []
-        for circuit in self.circuits:
-            counts = Counter({int(label, 16): n for label, n in (circuit.counts or {}).items()})
-            shots = counts.total()  # as returned: twirling rounds them up
-            runs = Runs(counts, shots * plan.membership_queries, shots * plan.equivalence_queries)
-            oracles = circuit.oracles(self.plan.qubits)
-            errors = sum(circuit.prediction.get("expected_errors", {}).values())
-            result = conclude(plan, oracles, runs, shots, self.backend, self.seed, errors)
-            results.append(replace(result, job_id=self.job_id, record=path))
-        return results
+        return [replace(self._result(c), job_id=self.job_id, record=path) for c in self.circuits]
 
-
-def _require(condition: bool, complaint: str) -> None:
-    if not condition:
-        raise ValueError(complaint)
-
-
-def _name(names: str | list[str], qubits: int, label: int) -> str:
-    if names == "binary":
-        return f"0b{label:0{qubits}b}"
-    return names[label] if isinstance(names, list) and label < len(names) else str(label)
+    def _result(self, circuit: SavedCircuit) -> Result:
+        plan = self.plan_of(circuit)
+        counts, clean = plan.readout.split(circuit.shots)
+        shots = counts.total()  # as returned: twirling rounds them up
+        runs = Runs(counts, shots * plan.membership_queries, shots * plan.equivalence_queries)
+        if circuit.work_qubits:
+            runs.clean = clean
+        return conclude(
+            plan.figures(),
+            circuit.oracles(plan.qubits),
+            runs,
+            shots,
+            self.backend,
+            self.seed,
+            sum(circuit.prediction.get("expected_errors", {}).values()),
+            readout_errors=tuple((up, down) for up, down in circuit.readout_errors),
+        )
 
 
 def _as_qasm(gate: OracleGate) -> str:

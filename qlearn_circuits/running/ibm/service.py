@@ -14,6 +14,10 @@ from qiskit.providers import BackendV2
 from ...support.progress import report
 
 LEAST_BUSY = "least-busy"
+_AUTO = "auto"
+"""The client's word for an instance that is not named."""
+_UNPAID = ("free", "trial")
+"""IBM's kinds of plan that cost nothing, in the order that the client prefers them."""
 
 _NO_ACCOUNT = (
     "no IBM account was found; save one with QiskitRuntimeService.save_account, or set "
@@ -38,26 +42,34 @@ def is_ibm_backend(backend: object) -> bool:
     return client is not None and isinstance(backend, client.IBMBackend)
 
 
-def ibm_backend(name: str, *, instance: str | None = None, qubits: int | None = None) -> BackendV2:
+def ibm_backend(
+    name: str, *, instance: str | None = None, qubits: int | None = None, fractional: bool = False
+) -> BackendV2:
     """An IBM device, through the saved account or the ``QISKIT_IBM_…`` variables.
 
     Args:
         name: Such as ``"ibm_kingston"``, or ``"least-busy"`` for the working device with the
             shortest queue.
-        instance: A name or CRN. By default the account's own, or else only its free ones.
+        instance: A name or CRN. By default, or with ``"auto"``, the account's own, or else only
+            its free and trial ones.
         qubits: The fewest qubits that will do.
+        fractional: Whether to offer the device's fractional gates, if it has any.
     """
     service = connect(instance or os.environ.get("QISKIT_IBM_INSTANCE") or None)
     with asking("list the devices", service):
         crns = _usable_instances(service)
         wanted = None if name == LEAST_BUSY else name
-        found = [device for crn in crns for device in service.backends(wanted, instance=crn)]
+        found = [
+            device
+            for crn in crns
+            for device in service.backends(wanted, instance=crn, use_fractional_gates=fractional)
+        ]
         offered = found or [device for crn in crns for device in service.backends(instance=crn)]
         devices = [(device, device.configuration().n_qubits, device.status()) for device in found]
         paid = [entry["name"] for entry in service.instances() if entry["crn"] not in crns]
     others = f". Other instances ({', '.join(paid)}) were left out; {_NAME_ONE}" if paid else ""
     if not crns:
-        raise ValueError(f"the IBM account has no free instance{others}")
+        raise ValueError(f"the IBM account has no free instance, nor one on trial{others}")
     if not offered:  # the client hides a failure to list them
         raise JobError(f"IBM listed no devices; check the network and the instance{others}")
     if not found:
@@ -102,7 +114,8 @@ def paying_instance(backend: Any, instance: str | None) -> str:
     service, crn = backend.service, str(backend._instance)  # the client has no public name for it
     with asking("list the instances", service):
         name = next((entry["name"] for entry in service.instances() if entry["crn"] == crn), crn)
-        allowed = instance in (name, crn) if instance else crn in _usable_instances(service)
+        named = instance and instance != _AUTO
+        allowed = instance in (name, crn) if named else crn in _usable_instances(service)
     if not allowed:
         raise ValueError(
             f"this backend would charge the job to the instance {name!r}, which you did not "
@@ -112,14 +125,15 @@ def paying_instance(backend: Any, instance: str | None) -> str:
 
 
 def _usable_instances(service: Any) -> list[str]:
-    """The instance that the user named, or else the free ones. The client would take any."""
+    """The instance that the user named, or else the unpaid ones. The client would take any."""
     account = service.active_account()
     if account.get("instance"):
         return [account["instance"]]
     return [
         entry["crn"]
+        for pricing in _UNPAID
         for entry in service.instances()
-        if entry["pricing_type"] == "free"
+        if entry["pricing_type"] == pricing
         and account.get("region", "") in entry["crn"]
         and {tag.lower() for tag in account.get("tags", ())} <= set(entry["tags"] or ())
     ]

@@ -34,7 +34,7 @@ class Status(Summarised):
             state=record.state,
             job_id=record.job_id,
             backend=record.backend,
-            concepts=record.plan.concepts,
+            concepts=", ".join(plan.concepts for plan in (record.plan, *record.other_plans)),
             method=record.plan.method,
             circuits=len(record.circuits),
             shots=record.shots,

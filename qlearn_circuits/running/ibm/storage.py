@@ -82,7 +82,7 @@ def _staged(path: Path, record: Record) -> Iterator[str]:
     handle, staged = tempfile.mkstemp(prefix=".qlearn-", suffix=".tmp", dir=path.parent)
     try:
         with open(handle, "w", encoding="utf-8") as file:
-            print(record.model_dump_json(indent=2), file=file, flush=True)
+            print(record.model_dump_json(indent=2, exclude_unset=True), file=file, flush=True)
             os.fsync(handle)
         yield staged
     finally:

@@ -7,15 +7,21 @@ from .record import Record, State
 from .service import JobError, asking, redacted
 
 PENDING = ("queued", "running")
+UNFINISHED = (*PENDING, "unknown")
+"""The states in which a job may still spend time, and so is worth cancelling."""
 
 _STATES: dict[str, State] = {
     "DONE": "done",
     "RUNNING": "running",
     "QUEUED": "queued",
+    "INITIALIZING": "queued",
+    "VALIDATING": "queued",
     "ERROR": "failed",
+    "CANCELLED - RAN TOO LONG": "failed",
     "CANCELLED": "cancelled",
 }
-"""The client's states, the one most worth keeping first."""
+"""The client's states. It passes on any other word of IBM's as it comes."""
+_MOST_WORTH_KEEPING = ("done", "running", "queued", "unknown", "failed", "cancelled")
 
 
 def locate(service: Any, record: Record) -> Any:
@@ -29,14 +35,17 @@ def locate(service: Any, record: Record) -> Any:
         record.state = "not found"
         return None
     with asking("read the job's state", service):
-        states = {name: _STATES.get(job.status(), "queued") for name, job in copies.items()}
-        order = list(_STATES.values())
+        words = {name: str(job.status()) for name, job in copies.items()}
+        states = {name: _STATES.get(word, "unknown") for name, word in words.items()}
+        order = _MOST_WORTH_KEEPING
         kept, *others = sorted(
             copies, key=lambda name: (order.index(states[name]), copies[name].creation_date, name)
         )
-        error = copies[kept].error_message() if states[kept] == "failed" else None
+        error = None
+        if states[kept] in ("failed", "unknown"):
+            error = copies[kept].error_message() or words[kept].lower()
     for name in others:
-        if states[name] in PENDING:
+        if states[name] in UNFINISHED:
             # If this fails, the copy is reported as it stands, and the next look tries again.
             with contextlib.suppress(JobError), asking("cancel a duplicate", service):
                 copies[name].cancel()

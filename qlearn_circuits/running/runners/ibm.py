@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -21,6 +22,7 @@ from .base import Runner, Sampler
 
 if TYPE_CHECKING:
     from ..ibm.jobs import Job
+    from ..ibm.sending import Sender
 
 
 class IbmRunner(Runner):
@@ -39,8 +41,12 @@ class IbmRunner(Runner):
     def backend(self, qubits: int) -> Any:
         """The client's backend. A name is looked up once, among devices that are wide enough."""
         if isinstance(self._backend, str):
-            name = self._backend.lower()
-            self._backend = ibm_backend(name, instance=self.ibm.instance, qubits=qubits)
+            self._backend = ibm_backend(
+                self._backend.lower(),
+                instance=self.ibm.instance,
+                qubits=qubits,
+                fractional=self.ibm.allows_fractional,
+            )
         return calibrated(self._backend)
 
     def device(self, qubits: int) -> Device:
@@ -59,10 +65,19 @@ class IbmRunner(Runner):
     def submit(
         self, plan: Plan, teachers: Sequence[Teacher], shots: int, options: CompileOptions
     ) -> Job:
-        from ..ibm import jobs, storage  # records load pydantic, which a simulation need not
+        from ..ibm import storage  # records load pydantic, which a simulation need not
 
         qubits = max(limits.qubits_needed(plan, teacher) for teacher in teachers)
         limits.executions(len(teachers), shots, self.ibm.twirling)
         if self.ibm.record is not None:
             storage.check_free(Path(self.ibm.record).expanduser())
-        return jobs.submit_to(self.backend(qubits), plan, teachers, shots, options, self.ibm)
+        _ = plan.task.answers  # the record lists them, so too many are refused now
+        return self.sender(qubits, replace(options, measure_work=True)).submit(
+            plan, teachers, shots
+        )
+
+    def sender(self, qubits: int, options: CompileOptions) -> Sender:
+        """What sends jobs to a device of at least ``qubits``."""
+        from ..ibm.sending import Sender
+
+        return Sender(self.backend(qubits), options, self.ibm)
