@@ -22,6 +22,7 @@ def predict(
     instance: o.Instance = None,
     best_plan: o.BestPlan = False,
     shots: o.Shots = 1024,
+    check: o.Check = True,
     json: o.Json = False,
 ) -> None:
     """Estimate a run's size, success and shots on a device, without running anything.
@@ -37,7 +38,13 @@ def predict(
         runner = Ibm(instance).runner(backend)
         planned = problem.plan_on(runner, best_plan)
         predicted = estimate(
-            planned, teacher, runner, shots=shots, seed=problem.seed, **asdict(building)
+            planned,
+            teacher,
+            runner,
+            shots=shots,
+            seed=problem.seed,
+            check=check,
+            **asdict(building),
         )
         document = predicted.summary()
     show(json, document, predicted.rows())

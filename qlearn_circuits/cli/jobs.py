@@ -38,6 +38,7 @@ def submit(
     best_plan: o.BestPlan = False,
     shots: o.Shots = 1024,
     seed: o.Seed = None,
+    check: o.Check = True,
     json: o.Json = False,
 ) -> None:
     """Send the learner to an IBM device, and leave a record to fetch its result by.
@@ -56,7 +57,13 @@ def submit(
         runner = ibm.runner(backend)
         planned = problem.plan_on(runner, best_plan)
         job = send(
-            planned, teachers, runner, shots=shots, seed=problem.run_seed, **asdict(building)
+            planned,
+            teachers,
+            runner,
+            shots=shots,
+            seed=problem.run_seed,
+            check=check,
+            **asdict(building),
         )
     _show_status(job, json)
 

@@ -51,6 +51,12 @@ def learn(
     backend: Backend = "aer",
     best_plan: o.BestPlan = False,
     shots: o.Shots = 1024,
+    until_confirmed: Annotated[
+        bool,
+        typer.Option("--until-confirmed", help="Stop at the first answer that is confirmed."),
+    ] = False,
+    check: o.Check = True,
+    mitigate: o.Mitigate = False,
     timeout: o.Timeout = None,
     plot: o.Plot = None,
     force: o.Force = False,
@@ -69,7 +75,10 @@ def learn(
 
         runner = ibm.runner(backend, timeout)
         planned = problem.plan_on(runner, best_plan)
-        result = run(planned, problem.teacher, runner, shots, problem.run_seed, **asdict(building))
+        how = asdict(building) | {"until_confirmed": until_confirmed, "check": check}
+        result = run(planned, problem.teacher, runner, shots, problem.run_seed, **how)
+        if mitigate:
+            result = result.mitigated()
     rows = result.rows()
     rows[3:3] = target_rows
     show(json, result.summary() | {"target": problem.label}, rows)

@@ -37,6 +37,7 @@ Plot = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Also draw it; the suffix is the format.")
 ]
 Force = Annotated[bool, typer.Option("--force", help="Replace an existing file of another kind.")]
+Check = Annotated[bool, typer.Option(help="Check your own oracles first. It costs no queries.")]
 Instance = Annotated[
     str | None,
     typer.Option(metavar="NAME", help="IBM: the instance to use. A paid one must be named."),

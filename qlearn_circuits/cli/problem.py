@@ -1,6 +1,8 @@
 """The groups of options that describe a task, a plan, a teacher and a run."""
 
+import os
 import random
+import re
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
@@ -63,26 +65,47 @@ class Learner:
 
 
 def _oracle(what: str) -> Any:
-    return typer.Option(metavar="FILE", help=f"Your own {what}, as OpenQASM or QPY.")
+    return typer.Option(
+        metavar="FILE", help=f"Your own {what}: OpenQASM, QPY, or an expression such as 'x0 & ~x1'."
+    )
 
 
 @dataclass
 class OwnOracles:
     """The user's teacher, if there is one."""
 
-    membership: Annotated[Path | None, _oracle("membership oracle in phase form")] = None
-    equivalence: Annotated[Path | None, _oracle("equivalence oracle in phase form")] = None
-    membership_bit: Annotated[Path | None, _oracle("membership oracle in bit form")] = None
-    equivalence_bit: Annotated[Path | None, _oracle("equivalence oracle in bit form")] = None
+    membership: Annotated[str | None, _oracle("membership oracle in phase form")] = None
+    equivalence: Annotated[str | None, _oracle("equivalence oracle in phase form")] = None
+    membership_bit: Annotated[str | None, _oracle("membership oracle in bit form")] = None
+    equivalence_bit: Annotated[str | None, _oracle("equivalence oracle in bit form")] = None
+    exact_phase: Annotated[
+        bool,
+        typer.Option("--exact-phase", help="Vouch for the global phase of your phase oracles."),
+    ] = False
+    response: Annotated[
+        str | None,
+        typer.Option(metavar="QUBIT", help="Where a bit form answers: a number, first or last."),
+    ] = None
 
     @property
-    def given(self) -> dict[str, Path]:
-        return {form: path for form, path in asdict(self).items() if path is not None}
+    def given(self) -> dict[str, str]:
+        forms = ("membership", "equivalence", "membership_bit", "equivalence_bit")
+        return {form: text for form in forms if (text := getattr(self, form)) is not None}
 
     def teacher(self) -> "teachers.Teacher":
         from ..files.oracle_file import read_oracle
 
-        return teachers.Teacher(**{form: read_oracle(path) for form, path in self.given.items()})
+        oracles: dict[str, Any] = {
+            form: text if _is_expression(text) else read_oracle(Path(text))
+            for form, text in self.given.items()
+        }
+        return teachers.Teacher(**oracles, exact_phase=self.exact_phase, response=self.response)
+
+
+def _is_expression(text: str) -> bool:
+    """A lone word other than a variable is a file's name, even if there is no such file."""
+    boolean = re.fullmatch(r"[\w\s&|^~()]*[\s&|^~][\w\s&|^~()]*|x\d+", text)
+    return bool(boolean) and not os.path.exists(text)
 
 
 @dataclass

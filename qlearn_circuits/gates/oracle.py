@@ -1,8 +1,9 @@
 """One call to a teacher, as one box."""
 
 import functools
+import re
 
-from qiskit.circuit import Gate, Instruction, Operation, QuantumCircuit
+from qiskit.circuit import CONTROL_FLOW_OP_NAMES, Gate, Instruction, Operation, QuantumCircuit
 from qiskit.transpiler.passes.synthesis.plugin import HighLevelSynthesisPluginManager
 
 from ..synthesis.cost_models import Definitions
@@ -15,17 +16,20 @@ from .base import BoxGate, DiagonalRule, StructuredGate, expected_bond
 KINDS = ("membership", "equivalence")
 
 _AERS_NAMES = ("mc", "diagonal", "unitary", "pauli", "multiplexer", "initialize", "kraus", "save_")
+_REGISTER_NAMES = re.compile(r"query|response|control|meas|work\w*|q")
 
 
 class OracleGate(BoxGate):
     """A membership or equivalence oracle on ``register`` qubits.
 
     The phase form is |x⟩ → (−1)^f(x)|x⟩. The bit form is |x, b⟩ → |x, b ⊕ f(x)⟩, with b after
-    the register. Work qubits come last.
+    the register. Work qubits come last. It is ``exact`` if its global phase can be relied on.
     """
 
-    def __init__(self, kind: str, register: int, body: Sketch, *, bit: bool = False) -> None:
-        self.kind, self.register, self.bit = kind, register, bit
+    def __init__(
+        self, kind: str, register: int, body: Sketch, *, bit: bool = False, exact: bool = True
+    ) -> None:
+        self.kind, self.register, self.bit, self.exact = kind, register, bit, exact
         name, data_qubits = (f"{kind}_bit", register + 1) if bit else (kind, register)
         super().__init__(name, body, data_qubits, kind.capitalize(), self_inverse=True)
 
@@ -48,9 +52,11 @@ class OracleGate(BoxGate):
         register = self.register
         if self.bit:
             body = Sketch(register + 1).x(register).h(register).around(self.body)
-            return OracleGate(self.kind, register, body)
-        if self.rule:
-            controlled = Sketch.of(self.rule.controlled())
+            return OracleGate(self.kind, register, body, exact=self.exact)
+        if not self._body.phase and all(self._is_rule(op, on) for op, on in self._body.ops):
+            controlled = Sketch(register + 1)
+            for rule, on in self._body.ops:
+                controlled.add(rule.controlled(), *on[: rule.data_qubits], register)
         else:
             whole = Gate("teacher_oracle", self.num_qubits, [])
             whole.definition = self.definition
@@ -59,6 +65,9 @@ class OracleGate(BoxGate):
             controlled.add(whole.control(annotated=False), register, *others)
         body = Sketch(register + 1).h(register).around(controlled)
         return OracleGate(self.kind, register, body, bit=True)
+
+    def _is_rule(self, op: Operation, on: tuple[int, ...]) -> bool:
+        return isinstance(op, DiagonalRule) and max(on[: op.data_qubits]) < self.register
 
     def _expected_bond(self) -> float:
         return expected_bond(op for op, _ in self._body.ops)
@@ -72,7 +81,9 @@ def _with_names(body: Sketch, width: int, lowering: Lowering) -> QuantumCircuit:
     sketch = Sketch(width, body.phase)
     for op, on in body.ops:
         if _has_own_name(op):
-            named = Gate(op.name, op.num_qubits, [], label=op.label)
+            # In OpenQASM a gate cannot share its name with a register.
+            name = f"{op.name}_gate" if _REGISTER_NAMES.fullmatch(op.name) else op.name
+            named = Gate(name, op.num_qubits, [], label=op.label)
             if op.definition is not None:
                 inner = Sketch.from_circuit(op.definition)
                 named.definition = _with_names(inner, op.num_qubits, lowering)
@@ -91,4 +102,10 @@ def _has_own_name(op: Operation) -> bool:
 
 @functools.cache
 def _qiskits_names() -> set[str]:
-    return {*STANDARD, *HighLevelSynthesisPluginManager().op_names()}
+    return {
+        *STANDARD,
+        *CONTROL_FLOW_OP_NAMES,
+        "barrier",
+        "store",
+        *HighLevelSynthesisPluginManager().op_names(),
+    }

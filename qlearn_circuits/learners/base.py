@@ -168,7 +168,7 @@ class Plan(Summarised, ABC):
             raise TypeError(
                 f"teacher must be a Teacher, such as concepts.teacher(target), not {teacher!r:.60}"
             )
-        oracles = teacher.for_register(self.concepts.qubits)
+        oracles = teacher.for_class(self.concepts)
         others = ["impatient", "optimal"]
         if self.concepts.symmetric:
             others.append("patient")

@@ -17,7 +17,7 @@ RISK = 0.025
 """The one-sided level of the test of the leader against the runner-up. The leader then fails to
 be the likeliest outcome in at most twice this share of all calls (Hung and Fithian, 2019)."""
 _KEPT = 0.5
-"""Under noise, a leader with less than this part of the success expected is not the signal."""
+"""Under noise, a leader with less than this part of the success expected is not trusted."""
 
 
 class Verdict(NamedTuple):
@@ -34,11 +34,34 @@ def confirmed_guess(runs: Runs, readout: Readout, oracles: Oracles) -> Verdict:
     counts, clean, queries = runs.counts, runs.clean or Counter(), 0
     labels = (label for label in counts if label < readout.words)
     for label in sorted(labels, key=lambda a: (-clean[a], -counts[a], a))[:CANDIDATES]:
-        yes, calls = oracles.confirm(label, readout.words)
+        yes, calls = oracles.confirm(label)
         queries += calls
         if yes:
-            return Verdict(readout.answer(label) if readout.answer else label, label, True, queries)
+            return _confirmed(label, readout, queries)
     return Verdict(None, None, False, queries, "the teacher refuted the most frequent outcomes")
+
+
+def first_confirmed(
+    run_once: Callable[[], Runs], most: int, readout: Readout, oracles: Oracles
+) -> tuple[Runs, Verdict]:
+    """Put each run's label to the teacher, unless it was refuted before, until it says yes."""
+    runs, queries = Runs(), 0
+    for _ in range(most):
+        run = run_once()
+        new = [label for label in run.counts if label < readout.words and label not in runs.counts]
+        runs.counts.update(run.counts)
+        runs.membership_queries += run.membership_queries
+        runs.equivalence_queries += run.equivalence_queries
+        for label in new:
+            yes, calls = oracles.confirm(label)
+            queries += calls
+            if yes:
+                return runs, _confirmed(label, readout, queries)
+    return runs, Verdict(None, None, False, queries, "the teacher refuted every outcome")
+
+
+def _confirmed(label: int, readout: Readout, queries: int) -> Verdict:
+    return Verdict(readout.answer(label) if readout.answer else label, label, True, queries)
 
 
 def unconfirmed_guess(

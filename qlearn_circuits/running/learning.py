@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from ..compiling.options import TOLERANCE, CompileOptions
+from ..concepts.checking import check_oracles
 from ..learners.base import Plan, check_plan
-from ..support.checks import integer
+from ..support.checks import flag, integer
 from ..support.seeds import seed_for_shots
 from ..teachers.teacher import Teacher
 from .ibm.options import IbmOptions
@@ -27,6 +28,8 @@ def learn(
     shots: int = 1024,
     seed: int | None = None,
     *,
+    until_confirmed: bool = False,
+    check: bool = True,
     barriers: bool = False,
     max_work_qubits: int | None = None,
     tolerance: float = TOLERANCE,
@@ -43,6 +46,10 @@ def learn(
             Aer, by the method that suits best.
         shots: The number of runs.
         seed: Makes a simulation repeatable. Without one, the result has the seed that was drawn.
+        until_confirmed: Run once at a time, and stop as soon as the teacher confirms the outcome.
+            ``shots`` is then the most runs to make.
+        check: First check that the teacher belongs to the class, as :func:`check_teacher` does.
+            The learner sees nothing of that, so it costs no queries.
         barriers: Put a barrier on each side of every oracle call.
         max_work_qubits: As in :func:`compile_for`.
         tolerance: As in :func:`compile_for`.
@@ -58,7 +65,12 @@ def learn(
     check_plan(plan)
     shots = integer("shots", shots, 1, MAX_SHOTS)
     options = CompileOptions.checked(seed_for_shots(seed), max_work_qubits, barriers, tolerance)
-    return runner_for(backend, IbmOptions.of(ibm)).learn(plan, teacher, shots, options)
+    runner = runner_for(backend, IbmOptions.of(ibm))
+    if flag("check", check):
+        check_oracles(plan.concepts, teacher)
+    if flag("until_confirmed", until_confirmed):
+        return runner.learn_until_confirmed(plan, teacher, shots, options)
+    return runner.learn(plan, teacher, shots, options)
 
 
 def submit(
@@ -68,6 +80,7 @@ def submit(
     *,
     shots: int = 1024,
     seed: int | None = None,
+    check: bool = True,
     barriers: bool = False,
     max_work_qubits: int | None = None,
     tolerance: float = TOLERANCE,
@@ -81,6 +94,7 @@ def submit(
         backend: An IBM backend, a name such as ``"ibm_kingston"``, or ``"least-busy"``.
         shots: The number of runs for each teacher.
         seed: For compiling. Without one, the record has the seed that was drawn.
+        check: As in :func:`learn`.
         barriers: Put a barrier on each side of every oracle call.
         max_work_qubits: As in :func:`compile_for`.
         tolerance: As in :func:`compile_for`.
@@ -107,4 +121,8 @@ def submit(
         raise ValueError("teachers is empty; give at least one, such as concepts.teacher(target)")
     shots = integer("shots", shots, 1)
     options = CompileOptions.checked(seed_for_shots(seed), max_work_qubits, barriers, tolerance)
-    return runner_for(backend, IbmOptions.of(ibm)).submit(plan, teachers, shots, options)
+    runner = runner_for(backend, IbmOptions.of(ibm))
+    if flag("check", check):
+        for teacher in teachers:
+            check_oracles(plan.concepts, teacher)
+    return runner.submit(plan, teachers, shots, options)

@@ -2,10 +2,11 @@
 
 from ..compiling.options import TOLERANCE, CompileOptions
 from ..concepts.base import ConceptClass
+from ..concepts.checking import check_oracles
 from ..concepts.tasks import Task, as_task
 from ..learners.base import Plan, check_plan
 from ..prediction.prediction import Prediction, best_plan
-from ..support.checks import integer
+from ..support.checks import flag, integer
 from ..support.seeds import seed_for_building
 from ..teachers.teacher import Teacher
 from .runners.registry import Backend, runner_for
@@ -18,6 +19,7 @@ def predict(
     *,
     shots: int = 1024,
     seed: int | None = None,
+    check: bool = True,
     barriers: bool = False,
     max_work_qubits: int | None = None,
     tolerance: float = TOLERANCE,
@@ -30,6 +32,7 @@ def predict(
         backend: A device, a device model, a ``Target`` or a name. Nothing is sent to it.
         shots: The number of runs that the verdict is for.
         seed: As in :func:`compile_for`.
+        check: As in :func:`learn`.
         barriers: Put a barrier on each side of every oracle call.
         max_work_qubits: As in :func:`compile_for`.
         tolerance: As in :func:`compile_for`.
@@ -41,6 +44,8 @@ def predict(
     check_plan(plan)
     shots = integer("shots", shots, 1)
     options = CompileOptions.checked(seed, max_work_qubits, barriers, tolerance)
+    if flag("check", check) and teacher is not None:
+        check_oracles(plan.concepts, teacher)
     device = runner_for(backend).device(plan.concepts.qubits)
     return Prediction(plan, teacher, device, shots, options)
 

@@ -298,6 +298,7 @@ def conclude(
         note=plan.note,
         classical_ceiling=None if errors is None else plan.classical_ceiling(),
         classical_queries=plan.classical_queries,
+        queries_per_confirmation=oracles.confirmation_calls if verdict.confirmed and oracles else 1,
         _readings=readings,
     )
 
@@ -311,7 +312,7 @@ def words_for(answer: int, words: Iterable[int], readout: Readout) -> set[int]:
 
 def _verdict(plan: Figures, oracles: Oracles | None, runs: Runs, errors: float | None) -> Verdict:
     readout = plan.readout
-    if readout.labels and oracles is not None and oracles.has("equivalence"):
+    if readout.labels and oracles is not None and oracles.can_confirm:
         return confirmed_guess(runs, readout, oracles)
     expected = None
     if errors is not None:

@@ -24,7 +24,8 @@ def is_standard(op: Operation) -> bool:
 def is_qiskits(op: Instruction) -> bool:
     """Whether ``op`` is one of Qiskit's own kinds, and no plain gate around somebody's circuit."""
     kind = op.base_class
-    return kind not in (Gate, Instruction) and kind.__module__.startswith("qiskit.")
+    # A gate that an OpenQASM 2 file defines has a class in qiskit.qasm2, but is the user's.
+    return kind not in (Gate, Instruction) and kind.__module__.startswith("qiskit.circuit")
 
 
 def is_clifford(op: Operation) -> bool:

@@ -1,2 +1,2 @@
-from .teacher import Oracles as Oracles
+from .oracles import Oracles as Oracles
 from .teacher import Teacher as Teacher

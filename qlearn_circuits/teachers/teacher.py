@@ -2,43 +2,61 @@
 
 from __future__ import annotations
 
-import math
 from functools import cached_property
-from typing import TypeAlias
+from typing import Protocol
 
-from qiskit.circuit import ControlFlowOp, Delay, Gate, Instruction, QuantumCircuit, Reset
+from qiskit.circuit import Gate
 
 from ..gates.base import DiagonalRule
 from ..gates.oracle import KINDS, OracleGate
 from ..gates.point import PointPhaseGate
-from ..support.checks import integer
-from ..synthesis.sketch import Sketch
-from .black_box import Probe
+from ..support.checks import flag, integer
+from .oracles import Oracles
+from .sources import Oracle, Source
 
-Oracle: TypeAlias = QuantumCircuit | Instruction
 _FORMS = (*KINDS, *(f"{kind}_bit" for kind in KINDS))
+_NAMED_PLACES = {"first": 0, "last": -1}
 
 
-class MissingOracle(ValueError):
-    """The teacher was not given an oracle that is needed."""
+class _Sizes(Protocol):
+    """What a teacher needs to know of a class."""
+
+    size: int
+    points: int
+
+    @property
+    def qubits(self) -> int: ...
 
 
 class Teacher:
     """Membership and equivalence oracles for one secret concept.
 
-    ``concepts.teacher(target)`` gives a built-in one. To bring your own, pass circuits or gates
-    on the query register, then any work qubits, which must start and end in |0⟩. The phase
-    form is |x⟩ → (−1)^f(x)|x⟩. The bit form is |x, b⟩ → |x, b ⊕ f(x)⟩, with b straight after
-    the register. One form of an oracle is enough: the other is derived from it, and the
-    derived bit form relies on the phase form's global phase.
+    ``concepts.teacher(target)`` gives a built-in one. Your own oracle may be a circuit or gate, a
+    Python function of the point, or a Boolean expression in the point's bits x0, x1, …. A circuit
+    has the query register first, and any work qubits last; those must start and end in |0⟩.
+    One form of an oracle is enough.
 
     Args:
-        membership: Phase form.
+        membership: The phase form, |x⟩ → (−1)^f(x)|x⟩, of "does the secret accept x?".
+        equivalence: The phase form of "is x the secret's label?".
+        membership_bit: The bit form, |x, b⟩ → |x, b ⊕ f(x)⟩.
+        equivalence_bit: The bit form of the equivalence oracle.
+        exact_phase: Vouches for the global phase of your phase circuits. Without that they have
+            no bit form and answer no classical query, as the phase could negate every answer.
+        response: Where b is in your bit forms: a qubit's number, "first" or "last". By default
+            it comes straight after the query register.
+        qubits: The width of the query register, for use without a class.
 
     Example:
-        >>> ql.Grover(8).teacher(5).ask_membership(5)
+        >>> teacher = ql.Teacher(membership="x0 & ~x1 & x2")
+        >>> ql.learn(ql.plan(ql.Grover(8), "impatient"), teacher, seed=1).guess
+        5
+        >>> ql.Teacher(membership=lambda x: x % 3 == 0, qubits=4).ask_membership(9)
         True
     """
+
+    built_in = False
+    """Whether a class made its gates."""
 
     def __init__(
         self,
@@ -47,28 +65,40 @@ class Teacher:
         *,
         membership_bit: Oracle | None = None,
         equivalence_bit: Oracle | None = None,
+        exact_phase: bool = False,
+        response: int | str | None = None,
+        qubits: int | None = None,
     ) -> None:
-        offered = zip(
-            _FORMS, (membership, equivalence, membership_bit, equivalence_bit), strict=True
-        )
-        self._given = {
-            form: _checked(form, oracle) for form, oracle in offered if oracle is not None
-        }
-        if not self._given:
+        offered = (membership, equivalence, membership_bit, equivalence_bit)
+        exact, place = flag("exact_phase", exact_phase), _response_place(response)
+        sources = [
+            Source.of(form, oracle, exact, place)
+            for form, oracle in zip(_FORMS, offered, strict=True)
+            if oracle is not None
+        ]
+        if not sources:
             raise ValueError(f"a teacher needs an oracle; give at least one of {', '.join(_FORMS)}")
-        self._fitted: dict[int, Oracles] = {}
+        if len({source.form for source in sources}) < len(sources):
+            raise ValueError("a function or an expression gives both forms of its oracle; give one")
+        if place is not None and all(source.response is None for source in sources):
+            raise ValueError("response is for a circuit in bit form, and this teacher has none")
+        self._sources = sources
+        self._qubits = None if qubits is None else integer("qubits", qubits, 1)
+        self._fitted: dict[tuple[int, ...], Oracles] = {}
 
     @classmethod
     def of_rules(cls, membership: DiagonalRule | None, target: int, qubits: int = 0) -> Teacher:
         """A built-in teacher: the concept's own gate, and a sign on its label."""
         point = PointPhaseGate(membership.data_qubits if membership else qubits, target)
-        return cls(
+        teacher = cls(
             membership and OracleGate.of_rule("membership", membership),
             OracleGate.of_rule("equivalence", point),
         )
+        teacher.built_in = True
+        return teacher
 
     def __repr__(self) -> str:
-        return f"Teacher({', '.join(f'{form}=…' for form in self._given)})"
+        return f"Teacher({', '.join(f'{source.form}=…' for source in self._sources)})"
 
     @property
     def membership(self) -> Gate:
@@ -96,125 +126,36 @@ class Teacher:
 
     def ask_equivalence(self, label: int) -> bool:
         """Whether ``label`` is the target."""
-        return self._own.confirm(label, 2**self._own.register)[0]
+        return self._own.confirm(label)[0]
+
+    def for_class(self, concepts: _Sizes) -> Oracles:
+        """The oracles on a class's query register. Any further qubits are work qubits."""
+        # A transform spreads the state over max(size, points) words, and all meet the oracle.
+        return self._fit(concepts.qubits, concepts.points, max(concepts.size, concepts.points))
 
     def for_register(self, qubits: int) -> Oracles:
-        """The oracles on a query register of this width. Any further qubits are work qubits."""
-        if qubits not in self._fitted:
-            self._fitted[qubits] = Oracles(self._given, qubits)
-        return self._fitted[qubits]
+        """The same for a register of this width, all of whose states matter."""
+        return self._fit(qubits, 2**qubits, 2**qubits)
+
+    def _fit(self, *sizes: int) -> Oracles:
+        if sizes not in self._fitted:
+            self._fitted[sizes] = Oracles(self._sources, *sizes)
+        return self._fitted[sizes]
 
     @cached_property
     def _own(self) -> Oracles:
         """Until a class says otherwise, only a circuit's ancilla registers are work qubits."""
-        given = self._given.items()
-        widths = (_widths(form, o)[1] - getattr(o, "num_ancillas", 0) for form, o in given)
-        return self.for_register(min(widths))
+        widths = [source.register for source in self._sources if source.register]
+        if not (self._qubits or widths):
+            raise ValueError("without a class, a function's register has no width; pass qubits=")
+        return self.for_register(self._qubits or min(widths))
 
 
-class Oracles:
-    """A teacher's oracles, fitted to a query register."""
-
-    def __init__(self, given: dict[str, Oracle], register: int) -> None:
-        self.register = register
-        self._gates = {form: _boxed(form, oracle, register) for form, oracle in given.items()}
-        self._given = set(given)
-        self._probes: dict[str, Probe] = {}
-
-    def has(self, kind: str) -> bool:
-        """Whether the teacher has this kind of oracle, in either form."""
-        return bool({kind, f"{kind}_bit"} & self._given)
-
-    def given(self) -> list[OracleGate]:
-        """The oracles in the forms that the teacher was given."""
-        return [self._gates[form] for form in _FORMS if form in self._given]
-
-    def gate(self, kind: str, *, bit: bool = False) -> OracleGate:
-        """The membership or equivalence oracle, in phase or bit form."""
-        form, other = (f"{kind}_bit", kind) if bit else (kind, f"{kind}_bit")
-        if not self.has(kind):
-            raise MissingOracle(f"this teacher has no {kind} oracle; pass {kind}= or {kind}_bit=")
-        if form not in self._gates:
-            self._gates[form] = self._gates[other].other_form()
-        return self._gates[form]
-
-    def ask(self, point: int) -> bool:
-        """One classical membership query, which puts |point⟩ through the gate."""
-        answer = self._answer("membership", point)
-        if answer is None:
-            raise ValueError(
-                f"the membership oracle gives no definite answer at point {point}; it is no "
-                "classical function, or its global phase is off: see check_teacher"
-            )
-        return answer
-
-    def confirm(self, label: int, size: int) -> tuple[bool, int]:
-        """Whether the equivalence oracle says yes to ``label``, and the calls that took."""
-        phase = self.gate("equivalence")
-        if "equivalence_bit" in self._given or phase.rule or size == 2:
-            return self._answer("equivalence", label) is True, 1
-        # A user's phase circuit may have lost its global phase, so compare signs instead: only
-        # the target's differs from those of two other labels.
-        probe = self._probe(phase)
-        first, second, *_ = (other for other in range(3) if other != label)
-        if not probe.signs_differ(label, first):
-            return False, 1
-        return probe.signs_differ(label, second), 2
-
-    def _answer(self, kind: str, point: int) -> bool | None:
-        point = integer("a query", point, 0, 2**self.register - 1)
-        if f"{kind}_bit" not in self._given and (rule := self.gate(kind).rule):
-            return math.cos(rule.angle_at(point)) < 0
-        return self._probe(self.gate(kind, bit=True)).answer(point)
-
-    def _probe(self, gate: OracleGate) -> Probe:
-        if gate.name not in self._probes:
-            self._probes[gate.name] = Probe(gate)
-        return self._probes[gate.name]
-
-
-def _checked(form: str, oracle: object) -> Oracle:
-    """A private copy of an oracle that is a fixed unitary."""
-    if isinstance(oracle, OracleGate):
-        return oracle
-    if not isinstance(oracle, Oracle):
-        raise TypeError(f"{form} must be a QuantumCircuit or a Gate, not {type(oracle).__name__}")
-    circuit = oracle
-    if isinstance(oracle, Instruction):
-        circuit = QuantumCircuit(oracle.num_qubits, oracle.num_clbits)
-        circuit.append(oracle, circuit.qubits, circuit.clbits)
-    if circuit.parameters:
-        raise ValueError(f"{form} has unbound parameters; bind them with assign_parameters")
-    _check_unitary(form, circuit)
-    return circuit.copy()
-
-
-def _check_unitary(form: str, circuit: QuantumCircuit) -> None:
-    for item in circuit.data:
-        op = item.operation
-        if item.clbits or isinstance(op, Reset | ControlFlowOp | Delay):
-            raise ValueError(f"{form} must be a unitary circuit; remove its '{op.name}'")
-        if isinstance(op, Instruction) and not isinstance(op, Gate) and op.definition:
-            _check_unitary(form, op.definition)
-
-
-def _widths(form: str, oracle: Oracle) -> tuple[int, int]:
-    """The narrowest and the widest query register that an oracle can be meant for."""
-    if isinstance(oracle, OracleGate):
-        if oracle.bit != form.endswith("_bit"):
-            raise ValueError(f"the gate '{oracle.name}' is in the wrong form for {form}=")
-        return oracle.register, oracle.register
-    return 1, oracle.num_qubits - form.endswith("_bit")
-
-
-def _boxed(form: str, oracle: Oracle, register: int) -> OracleGate:
-    kind, bit = form.removesuffix("_bit"), form.endswith("_bit")
-    least, most = _widths(form, oracle)
-    if not least <= register <= most:
-        raise ValueError(
-            f"the teacher's {form} oracle has a query register of {'at most ' * (least < most)}"
-            f"{most} qubits, and this class needs {register}; use a teacher of the same class"
-        )
-    if not isinstance(oracle, OracleGate):
-        return OracleGate(kind, register, Sketch.from_circuit(oracle), bit=bit)
-    return oracle if oracle.kind == kind else OracleGate(kind, register, oracle.body, bit=bit)
+def _response_place(response: int | str | None) -> int | None:
+    if not isinstance(response, str):
+        return None if response is None else integer("response", response, -1)
+    if response.isdecimal():
+        return int(response)
+    if response.lower() not in _NAMED_PLACES:
+        raise ValueError(f"response must be a qubit's number, first or last, not {response!r:.40}")
+    return _NAMED_PLACES[response.lower()]

@@ -1,42 +1,21 @@
+import contextlib
+import functools
+import re
+
 import numpy as np
 import pytest
 from dense import assert_implements, calls, outcomes, table
-from qiskit import QuantumCircuit, qasm2, qasm3, qpy, transpile
+from hypothesis import given
+from hypothesis import strategies as st
+from oracles import black_box, oracle
+from qiskit import QuantumCircuit, qasm3, transpile
 from qiskit.circuit import Gate, Parameter
-from qiskit.circuit.library import DiagonalGate
+from qiskit.circuit.library import BitFlipOracleGate, PhaseOracleGate
+from qiskit.transpiler import CouplingMap
 
 import qlearn_circuits as ql
-from qlearn_circuits.files.oracle_file import read_oracle
 from qlearn_circuits.learners.base import NotApplicable
 from qlearn_circuits.learners.registry import METHODS
-
-
-def oracle(answers, bits, *, bit=False, work=False):
-    """A user's oracle, written the plain way: one multi-controlled X for each accepted point."""
-    circuit = QuantumCircuit(bits + bit + work)
-    if not (bit or work):
-        signs = np.where(np.pad(answers, (0, 2**bits - len(answers))), -1.0, 1.0)
-        circuit.append(DiagonalGate(signs.tolist()), range(bits))
-        return circuit
-    for point in np.flatnonzero(answers):
-        circuit.mcx(list(range(bits)), circuit.num_qubits - 1, ctrl_state=int(point))
-    if work:
-        write = circuit.copy()
-        circuit.cx(bits + 1, bits) if bit else circuit.z(bits)
-        circuit.compose(write, inplace=True)
-    return circuit
-
-
-def black_box(concepts, target, *, bit=False, work=False, equivalence=True):
-    answers = {"membership": table(concepts)[target]}
-    if equivalence:
-        answers["equivalence"] = np.arange(concepts.size) == target
-    return ql.Teacher(
-        **{
-            kind + "_bit" * bit: oracle(row, concepts.qubits, bit=bit, work=work)
-            for kind, row in answers.items()
-        }
-    )
 
 
 @pytest.mark.parametrize("work", [False, True])
@@ -50,14 +29,10 @@ def test_every_method_works_with_every_form(concepts, bit, work):
     target = concepts.size * 5 // 8
     teacher = black_box(concepts, target, bit=bit, work=work)
     assert ql.check_teacher(concepts, teacher) == target
-    for method in METHODS:
-        try:
-            plan = ql.plan(concepts, method)
-        except NotApplicable:
-            continue
+    for plan in plans(concepts):
         result = ql.learn(plan, teacher, shots=300, seed=1)
-        assert (result.guess, result.confirmed) == (target, True), method
-        assert abs(result.success_rate - plan.success_probability) < 0.1, method
+        assert (result.guess, result.confirmed) == (target, True), plan.method
+        assert abs(result.success_rate - plan.success_probability) < 0.1, plan.method
 
 
 def test_each_form_is_derived_from_the_other():
@@ -65,7 +40,7 @@ def test_each_form_is_derived_from_the_other():
     phase = ql.Teacher(membership_bit=oracle(answers, 3, bit=True)).membership
     assert_implements(phase, np.diag(1.0 - 2 * answers))
     flips = np.eye(16)[np.arange(16) ^ np.tile(answers, 2) * 8]
-    assert_implements(ql.Teacher(membership=oracle(answers, 3)).membership_bit, flips)
+    assert_implements(ql.Teacher(oracle(answers, 3), exact_phase=True).membership_bit, flips)
 
 
 def test_a_missing_oracle_is_named_with_a_method_that_needs_none():
@@ -93,8 +68,12 @@ def test_a_tie_is_never_the_answer(shots):
 def test_a_teacher_outside_the_class_is_never_confirmed(method):
     concepts = ql.Battleship(32, 5)
     for answers in (np.arange(32) % 3 == 0, np.zeros(32, dtype=bool)):
-        teacher = ql.Teacher(membership=oracle(answers, 5), equivalence=QuantumCircuit(5))
-        result = ql.learn(ql.plan(concepts, method), teacher, shots=50, seed=1)
+        teacher = ql.Teacher(
+            membership=oracle(answers, 5), equivalence=QuantumCircuit(5), exact_phase=True
+        )
+        with pytest.raises(ValueError, match="not one of Battleship"):
+            ql.learn(ql.plan(concepts, method), teacher)
+        result = ql.learn(ql.plan(concepts, method), teacher, shots=50, seed=1, check=False)
         assert (result.guess, result.confirmed) == (None, False)
 
 
@@ -148,43 +127,15 @@ def test_wide_black_boxes():
     assert (result.guess, result.confirmed) == (0xABCDEF, True)
 
 
-def spoiled(change, **form):
-    circuit = oracle(table(ql.Battleship(16, 3))[2], 4, **form)
-    return change(circuit) or circuit
-
-
-@pytest.mark.parametrize(
-    ("oracles", "cause"),
-    [
-        ({"membership": spoiled(lambda c: c.reverse_bits())}, "bit order"),
-        ({"membership": spoiled(lambda c: setattr(c, "global_phase", np.pi))}, "negated"),
-        ({"membership": spoiled(lambda c: setattr(c, "global_phase", 1))}, "global phase of 1"),
-        ({"membership": spoiled(lambda c: c.cx(0, 4) and None, work=True)}, "dirty"),
-        ({"membership": spoiled(lambda c: None, bit=True)}, "pass it as membership_bit"),
-        ({"membership": spoiled(lambda c: c.x(1) and None)}, "changes the query register"),
-        ({"membership": spoiled(lambda c: c.t(1) and None)}, "phases other than"),
-        ({"membership": oracle(np.arange(16) < 4, 4)}, "differs at 1 of 16"),
-        ({"membership_bit": spoiled(lambda c: c.z(4) and None, bit=True)}, "no phase"),
-        (
-            {"membership": spoiled(lambda c: None), "equivalence": oracle(np.arange(16) == 4, 4)},
-            "disagree.*reversed",
-        ),
-    ],
-)
-def test_the_check_names_the_likely_cause(oracles, cause):
-    with pytest.raises(ValueError, match=cause):
-        ql.check_teacher(ql.Battleship(16, 3), ql.Teacher(**oracles))
-
-
 def test_oracles_that_cannot_be_used():
     measured, open_angle = QuantumCircuit(2), QuantumCircuit(2)
     measured.measure_all()
     open_angle.rz(Parameter("a"), 0)
-    for given, cause in ((measured, "remove its 'measure'"), (open_angle, "unbound")):
+    for circuit, cause in ((measured, "holds a 'measure'.*whole program"), (open_angle, "unbound")):
         with pytest.raises(ValueError, match=cause):
-            ql.Teacher(membership=given)
+            ql.Teacher(membership=circuit)
     with pytest.raises(TypeError, match="QuantumCircuit or a Gate"):
-        ql.Teacher(membership=lambda x: x)
+        ql.Teacher(membership=5)
     with pytest.raises(ValueError, match="needs an oracle"):
         ql.Teacher()
     plan = ql.plan(ql.Majority(4))
@@ -193,22 +144,123 @@ def test_oracles_that_cannot_be_used():
             plan.circuit(teacher)
 
 
-def test_oracle_files(tmp_path):
-    answers = np.arange(8) % 3 == 0
-    circuit, path = oracle(answers, 3, work=True), tmp_path / "oracle"
-    for text in (qasm2.dumps(circuit), qasm3.dumps(circuit)):
-        path.write_text(text.replace("\n", "\r\n"), encoding="utf-8-sig", newline="")
-        assert [ql.Teacher(read_oracle(path)).for_register(3).ask(x) for x in range(8)] == list(
-            answers
-        )
-    with path.open("wb") as file:
-        qpy.dump(circuit, file)
-    assert read_oracle(path) == circuit
-    for content, cause in (
-        (b"", "is empty"),
-        (b"a,b\n1,0", "cannot read"),
-        (b"\xff", "cannot read"),
+@pytest.mark.parametrize("phase", [0, np.pi, 0.9])
+@pytest.mark.parametrize("equivalence", [False, True])
+@pytest.mark.parametrize(
+    "concepts",
+    [
+        ql.Majority(3),
+        ql.Battleship(8, 4),
+        ql.Grover(2),
+        ql.TruthTable([[0, 0, 0, 1], [0, 0, 1, 1]]),
+    ],
+    ids=repr,
+)
+def test_no_answer_depends_on_a_phase_that_nobody_vouched_for(concepts, equivalence, phase):
+    for target in (0, 1):
+        circuits = [oracle(table(concepts)[target], concepts.qubits)]
+        if equivalence:
+            circuits.append(oracle(np.arange(concepts.size) == target, concepts.qubits))
+        for circuit in circuits:
+            circuit.global_phase = phase
+        for plan in plans(concepts):
+            guess, refusal = None, "no refusal"
+            try:
+                guess = ql.learn(plan, ql.Teacher(*circuits), shots=100, seed=1).guess
+            except ValueError as error:
+                refusal = str(error)
+            assert guess in (target, None), plan.method
+            assert re.search("no refusal|needs the equiv|global phase.*_bit.*exact_phase", refusal)
+
+
+@functools.cache
+def plans(concepts):
+    found = []
+    for method in METHODS:
+        with contextlib.suppress(NotApplicable):
+            found.append(ql.plan(concepts, method))
+    return found
+
+
+def test_two_concepts_are_confirmed_by_the_labels_beyond_them():
+    concepts = ql.TruthTable([[0, 0, 0, 1], [0, 0, 1, 1]])
+    marks = qasm3.loads(qasm3.dumps(transpile(oracle([1, 0], 2), basis_gates=["cx", "u"])))
+    teacher = ql.Teacher(concepts.teacher(0).membership, marks)
+    result = ql.learn(ql.plan(concepts), teacher, seed=1)
+    assert (result.guess, result.confirmed) == (0, True)
+
+
+def test_a_gate_taken_from_a_teacher_is_no_more_exact_than_its_circuit():
+    teacher = ql.Teacher(ql.Teacher(oracle([0, 1, 0, 0], 2)).membership)
+    with pytest.raises(ValueError, match="global phase"):
+        teacher.ask_membership(1)
+
+
+NAMES = "barrier query meas work response measure reset gate if_else box delay q U pi x"
+
+
+@pytest.mark.parametrize("name", [*NAMES.split(), "my gate; x", "membership", "unitary"])
+def test_a_gate_may_have_any_name(name):
+    gate = Gate(name, 3, [])
+    gate.definition = oracle([0, 0, 1, 0], 2, bit=True)
+    teacher, plan = ql.Teacher(membership_bit=gate), ql.plan(ql.Grover(4))
+    assert ql.learn(plan, teacher, shots=5).counts == {2: 5}
+    assert outcomes(qasm3.loads(qasm3.dumps(plan.circuit(teacher))))[2] == pytest.approx(1)
+
+
+@given(st.lists(st.booleans(), min_size=2, max_size=16))
+def test_predicates_and_expressions_give_exact_gates(accepted):
+    bits = (len(accepted) - 1).bit_length()
+    answers = np.pad(accepted, (0, 2**bits - len(accepted)))
+    products = [
+        " & ".join(f"x{i}" if point >> i & 1 else f"~x{i}" for i in reversed(range(bits)))
+        for point in np.flatnonzero(answers)
+    ]
+    flips = np.eye(2 * len(answers))[np.arange(2 * len(answers)) ^ np.tile(answers, 2) * 2**bits]
+    for source in (answers.__getitem__, " | ".join(products) or "x0 & ~x0"):
+        teacher = ql.Teacher(source, qubits=bits)
+        assert_implements(teacher.membership, np.diag(1.0 - 2 * answers))
+        assert_implements(teacher.membership_bit, flips)
+
+
+def test_functions_as_people_write_them():
+    ships = ql.Battleship(10, 3)
+    row = [0, 0, 0, 0, 0, 0, 1, 1, 1, 0]  # has no entry for the register's spare states
+    teacher = ql.Teacher(row.__getitem__, lambda label: label == 7)
+    assert ql.learn(ql.plan(ships, "classical"), teacher).guess == 7
+    for source in ("a & ~b & c", "x2 and x0 and not x1", PhaseOracleGate("p & ~q & r")):
+        assert ql.check_teacher(ql.Grover(8), ql.Teacher(source)) == 5
+    assert ql.check_teacher(ql.Grover(4), ql.Teacher(membership_bit=BitFlipOracleGate("~a&b"))) == 2
+    parity = ql.Teacher(" ^ ".join(f"x{i}" for i in range(0, 30, 3)))
+    assert ql.cost(ql.plan(ql.BernsteinVazirani(30)), parity).two_qubit_gates == 0
+    for source, cause in (
+        (lambda x: x % 3, "only 0 and 1"),
+        (lambda x: None, "only 0 and 1"),
+        ("x0 + x1", "no Boolean expression"),
+        ("x1 & x2 & x3", "x0 to x2"),
+        ("b & a & c", "x0 to x2"),
     ):
-        path.write_bytes(content)
-        with pytest.raises(ValueError, match=cause):
-            read_oracle(path)
+        with pytest.raises((ValueError, TypeError), match=cause):
+            ql.check_teacher(ql.Grover(8), ql.Teacher(source))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_transpiled_circuit_keeps_its_meaning(seed):
+    concepts = ql.Battleship(8, 3)
+    device = {"coupling_map": CouplingMap.from_line(9), "basis_gates": ["cz", "rz", "sx", "x"]}
+    placed = transpile(
+        oracle(table(concepts)[3], 3, bit=True),
+        **device,
+        initial_layout=np.random.default_rng(seed).permutation(6)[:4].tolist(),
+        seed_transpiler=seed,
+    )
+    placed.delay(10, 0)
+    result = ql.learn(ql.plan(concepts, "patient"), ql.Teacher(membership_bit=placed), seed=1)
+    assert result.guess == 3
+
+
+def test_a_wide_diagonal_confirms_without_its_gates_being_built():
+    concepts = ql.BernsteinVazirani(16)
+    marks = oracle(np.arange(2**16) == 777, 16)
+    result = ql.learn(ql.plan(concepts), ql.Teacher(concepts.teacher(777).membership, marks))
+    assert (result.guess, result.confirmed, result.confirmation_queries) == (777, True, 2)

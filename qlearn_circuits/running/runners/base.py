@@ -11,11 +11,13 @@ from typing import Any, NamedTuple, Self
 from qiskit import QuantumCircuit
 
 from ...compiling.options import CompileOptions
-from ...learners.base import Plan
+from ...learners.base import Plan, Runs
 from ...prediction.prediction import Device
 from ...support.seeds import derived
 from ...teachers.teacher import Teacher
+from ..guessing import Verdict, first_confirmed
 from ..ibm.options import IbmOptions
+from ..mitigation import ReadoutErrors
 from ..results import Figures, Result, conclude
 
 
@@ -29,6 +31,7 @@ class Sampler(NamedTuple):
     """The errors to expect in a run: None without noise, and 0 for noise of unknown size."""
     checks_work: bool = False
     """Whether each shot also holds the work qubits, above the readout's bits."""
+    readout_errors: ReadoutErrors | None = None
 
 
 class Runner(ABC):
@@ -61,24 +64,31 @@ class Runner(ABC):
 
     def learn(self, plan: Plan, teacher: Teacher, shots: int, options: CompileOptions) -> Result:
         """Run the learner, and put its likeliest answers to the teacher."""
-        oracles, readout = plan.oracles(teacher), plan.readout
-        program = plan.program(oracles)
-        sampler = Sampler("classical", lambda shots, seed: Counter())
-        if program is not None:
-            sampler = self.sampler(program.circuit(barriers=options.barriers), options)
-        rounds, clean = itertools.count(), Counter[int]()
+        session = _Session(self, plan, teacher, options)
+        return session.result(plan.run(session.oracles, session.sample, shots), shots)
 
-        def sample(shots: int) -> Counter[int]:
-            seed = derived(options.seed, "shots", next(rounds))
-            every, unspoilt = readout.split(sampler.sample(shots, seed))
-            clean.update(unspoilt)
-            return every
-
-        runs = plan.run(oracles, sample, shots)
-        if sampler.checks_work and not plan.adaptive:
-            runs.clean = clean
-        figures = Figures.of(plan)
-        return conclude(figures, oracles, runs, shots, sampler.name, options.seed, sampler.errors)
+    def learn_until_confirmed(
+        self, plan: Plan, teacher: Teacher, shots: int, options: CompileOptions
+    ) -> Result:
+        """Run the learner once at a time, at most ``shots`` times, until the teacher says yes."""
+        if self.remote:
+            raise ValueError(
+                f"until_confirmed would queue a job on {self.name} for every run; leave it out, "
+                "and use few shots"
+            )
+        if not (plan.readout.labels and plan.oracles(teacher).can_confirm):
+            raise ValueError(
+                "until_confirmed needs an equivalence oracle, and a plan that finds the concept "
+                "itself; leave it out"
+            )
+        session = _Session(self, plan, teacher, options)
+        runs, verdict = first_confirmed(
+            lambda: plan.run(session.oracles, session.sample, 1),
+            shots,
+            plan.readout,
+            session.oracles,
+        )
+        return session.result(runs, runs.counts.total() or shots, verdict)
 
     def submit(
         self, plan: Plan, teachers: Sequence[Teacher], shots: int, options: CompileOptions
@@ -87,4 +97,39 @@ class Runner(ABC):
         raise ValueError(
             "submit needs an IBM device, such as ibm_kingston or least-busy, not "
             f"{self.name!r:.60}; to simulate, use learn"
+        )
+
+
+class _Session:
+    """A plan against one teacher, compiled once for any number of runs."""
+
+    def __init__(
+        self, runner: Runner, plan: Plan, teacher: Teacher, options: CompileOptions
+    ) -> None:
+        self.plan, self.oracles, self._seed = plan, plan.oracles(teacher), options.seed
+        self._sampler = Sampler("classical", lambda shots, seed: Counter())
+        if (program := plan.program(self.oracles)) is not None:
+            self._sampler = runner.sampler(program.circuit(barriers=options.barriers), options)
+        self._rounds, self._clean = itertools.count(), Counter[int]()
+
+    def sample(self, shots: int) -> Counter[int]:
+        seed = derived(self._seed, "shots", next(self._rounds))
+        every, clean = self.plan.readout.split(self._sampler.sample(shots, seed))
+        self._clean.update(clean)
+        return every
+
+    def result(self, runs: Runs, shots: int, verdict: Verdict | None = None) -> Result:
+        sampler, as_read = self._sampler, not self.plan.adaptive
+        if sampler.checks_work and as_read:
+            runs.clean = self._clean
+        return conclude(
+            Figures.of(self.plan),
+            self.oracles,
+            runs,
+            shots,
+            sampler.name,
+            self._seed,
+            sampler.errors,
+            readout_errors=sampler.readout_errors if as_read else None,
+            verdict=verdict,
         )
