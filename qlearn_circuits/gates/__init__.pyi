@@ -16,6 +16,7 @@ from .multiplexer import y_rotations as y_rotations
 from .oracle import OracleGate as OracleGate
 from .parity import ParityPhaseGate as ParityPhaseGate
 from .permutation import gathering as gathering
+from .permutation import packing as packing
 from .point import PointPhaseGate as PointPhaseGate
 from .square_wave import SquareWaveGate as SquareWaveGate
 from .table import TablePhaseGate as TablePhaseGate

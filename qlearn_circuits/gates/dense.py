@@ -22,15 +22,16 @@ class DenseGate(StructuredGate):
 
     Args:
         matrix: A unitary of any order up to 2,048.
+        generic: Whether it is known to have no structure, which saves the search for some.
 
     Example:
         >>> DenseGate(np.eye(3)[[1, 2, 0]]).num_qubits
         2
     """
 
-    def __init__(self, matrix: Numbers) -> None:
+    def __init__(self, matrix: Numbers, *, generic: bool = False) -> None:
         bits = dense_qubits(len(matrix))
-        self.matrix = read_only(matrix)
+        self.matrix, self.generic = read_only(matrix), generic
         super().__init__("dense_unitary", bits)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Numbers:
@@ -39,7 +40,7 @@ class DenseGate(StructuredGate):
         return np.asarray(padded, dtype=dtype)
 
     def _inverse(self) -> "DenseGate":
-        return DenseGate(self.matrix.conj().T)
+        return DenseGate(self.matrix.conj().T, generic=self.generic)
 
     @construction(decisive=True)
     def _as_matrix(self, model: CostModel, work: int) -> Iterator[Sketch]:
@@ -48,7 +49,7 @@ class DenseGate(StructuredGate):
 
     @construction(Feature.GATES)
     def _by_decomposition(self, model: CostModel, work: int) -> Iterator[Sketch]:
-        yield synthesised(self.to_matrix())
+        yield synthesised(self.to_matrix(), generic=self.generic)
 
 
 def dense_qubits(states: int) -> int:

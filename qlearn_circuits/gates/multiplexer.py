@@ -15,8 +15,8 @@ from .base import StructuredGate
 from .dense import MAX_DENSE_QUBITS, DenseGate
 from .table import TablePhaseGate
 
-MAX_SYNTHESIS_ENTRIES = 2**21
-"""Each entry comes to about half a CX gate, and a million of those take minutes to compile."""
+MAX_SYNTHESIS_ENTRIES = 2**19
+"""A transform whose widest gate has this many comes to half a million CX, and takes gigabytes."""
 _SMALL_QUBITS = 7
 """Up to here the whole matrix is no more work for a simulator than its blocks."""
 
@@ -38,9 +38,8 @@ class MultiplexerGate(StructuredGate):
 
     @construction(Feature.MATRICES)
     def _as_matrices(self, model: CostModel, work: int) -> Iterator[Sketch]:
-        if self.data_qubits > _SMALL_QUBITS and model.accepts(
-            native := AerMultiplexer(self.blocks)
-        ):
+        native = AerMultiplexer(self.blocks)
+        if self.data_qubits > _SMALL_QUBITS and model.accepts(native):
             yield Sketch.of(native)
         else:
             way_out = "simulate it as a statevector"
@@ -59,7 +58,7 @@ class MultiplexerGate(StructuredGate):
             "run it on Aer, or use fewer concepts or points",
         )
         if len(self.blocks) == 1:
-            yield Sketch.of(DenseGate(self.blocks[0]))
+            yield Sketch.of(DenseGate(self.blocks[0], generic=True))
             return
         first, second = np.split(self.blocks, 2)
         products = first @ second.conj().transpose(0, 2, 1)

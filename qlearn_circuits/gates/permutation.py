@@ -16,6 +16,10 @@ from .table import TablePhaseGate
 
 _RELATIVE_FLIPS = {2: RCCXGate(), 3: RC3XGate()}
 """By their controls: flips that also turn some phases, at half the gates of exact ones."""
+_SWEEP_ENTRIES_PER_FLIP = 16
+"""A flip costs about 6n CX and all the sweeps n·2ⁿ, so flips win by a margin below this share."""
+_FLIPS_TRIED = (128, 1024)
+"""The first many take no time to try, and past the second the search takes seconds."""
 _PRICED_BITS = 8
 """Past this, building a sweep only to price it takes seconds."""
 
@@ -32,6 +36,29 @@ def gathering(bits: int, sources: Ints, angles: Reals | None = None) -> Sketch:
 
     ways = (corrected(*way) for way in _gatherings(bits, sources))
     return fewest_gates(ways) if bits <= _PRICED_BITS else next(ways)
+
+
+def packing(bits: int, sources: Ints) -> tuple[Sketch, Ints]:
+    """Move a few basis states onto as few low qubits as hold them. Return where each ends up.
+
+    A state's top bit steers its other bits to a free place, which disturbs none that is home.
+    Then one flip with many controls clears that bit (Malvetti, Iten and Colbeck).
+    """
+    sketch, states = Sketch(bits), np.array(sources)
+    room = 1 << (len(states) - 1).bit_length()
+    while (away := states >= room).any():
+        home, state = states[~away], int(states[away][0])
+        free = np.setdiff1d(np.arange(room), home)
+        place, top = int(free[np.bitwise_count(free ^ state).argmin()]), state.bit_length() - 1
+        changes = state ^ place ^ 1 << top
+        for target in set_bits(changes):
+            sketch.cx(top, target)
+        states[states >> top & 1 == 1] ^= changes
+        mask = _telling_bits(bits, place, top, home)
+        flip = _controlled_flip(bits, list(set_bits(mask)), top)
+        sketch.extend(Sketch(bits).flip(mask & ~place).around(flip))
+        states[(states ^ place) & mask == 0] ^= 1 << top
+    return sketch, states
 
 
 def _gatherings(bits: int, sources: Ints) -> Iterator[tuple[Sketch, Reals]]:
@@ -70,7 +97,7 @@ def _by_flips(bits: int, sources: Ints, relative: bool) -> tuple[Sketch, Reals] 
     ones (Miller, Maslov and Dueck). It gives up where a sweep is sure to be shorter.
     """
     sketch, states, turned = Sketch(bits), np.array(sources), np.zeros(len(sources))
-    flips_left = min(max(2**bits // 16, 128), 1024)
+    flips_left = int(np.clip(2**bits // _SWEEP_ENTRIES_PER_FLIP, *_FLIPS_TRIED))
     for label in range(len(states)):
         start = int(states[label])
         for target in [*set_bits(label & ~start), *set_bits(start & ~label)]:

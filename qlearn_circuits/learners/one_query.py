@@ -68,14 +68,19 @@ class OneQueryPlan(Plan):
 
     def start(self, oracles: Oracles) -> list[Step]:
         """The steps of W."""
-        concepts = self.concepts
-        transform = box("transform", "S", self._transform(), "impatient_transform")
-        return [prepare(concepts.qubits, concepts.points), query(oracles, "membership"), transform]
+        concepts, geometry = self.concepts, self.concepts.geometry
+        first = prepare(concepts.qubits, concepts.points)
+        if isinstance(geometry, Dense) and geometry.query_points is not None:
+            before, after = geometry.narrowed(self.measurement or geometry.measurement)
+            first = box("preparation", "Points", before, "weighted_points")
+        elif self.measurement is None:
+            after = concepts.transform_sketch(self.twist)
+        else:
+            after = measurement_sketch(concepts, self.measurement)
+        transform = box("transform", "S", self._with_leak(after), "impatient_transform")
+        return [first, query(oracles, "membership"), transform]
 
-    def _transform(self) -> gates.Sketch:
-        if self.measurement is None:
-            return self.concepts.transform_sketch(self.twist)
-        sketch = measurement_sketch(self.concepts, self.measurement)
+    def _with_leak(self, sketch: gates.Sketch) -> gates.Sketch:
         if self.leak is None:
             return sketch
         flag, flips = self.concepts.qubits, self.leak.flips

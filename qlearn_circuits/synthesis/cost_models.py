@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from qiskit.circuit import Operation
 from qiskit.circuit import library as lib
 
+from .dense import AerMultiplexer
 from .sketch import Sketch
 from .standard import elementary, is_standard, two_qubit_gates
 
@@ -112,7 +113,8 @@ class Statevector(_Aer):
     """A matrix is handed over as an array, and a diagonal entry by entry."""
 
     def accepts(self, op: Operation) -> bool:
-        return (isinstance(op, lib.MCPhaseGate) and op.name == "mcphase") or super().accepts(op)
+        is_phase = isinstance(op, lib.MCPhaseGate) and op.name == "mcphase"
+        return is_phase or isinstance(op, AerMultiplexer) or super().accepts(op)
 
     def price(self, sketch: Sketch) -> float:
         return self.seconds(sketch, sketch.width)
@@ -124,6 +126,9 @@ class Statevector(_Aer):
             if op.name == "unitary":
                 entries += self._MATRIX_ENTRY * 4 ** len(on)
                 passes += 2 ** len(on) / 2
+            elif isinstance(op, AerMultiplexer):
+                entries += self._MATRIX_ENTRY * 2 ** len(on) * len(op.params[0])
+                passes += len(op.params[0]) / 2
             elif op.name == "diagonal":
                 entries += 2 ** len(on)
                 passes += 2

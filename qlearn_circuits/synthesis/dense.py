@@ -40,11 +40,12 @@ class AerMultiplexer(Gate):
         return self
 
 
-def synthesised(matrix: Numbers) -> Sketch:
+def synthesised(matrix: Numbers, *, generic: bool = False) -> Sketch:
     """Qiskit's Shannon decomposition, without the rounding of nearly special two-qubit blocks.
 
     A fixed scrambling circuit leaves no block nearly special. It costs n − 1 CX, so it is used
-    where the decompositions without it prove inexact, or are too long to check.
+    where the decompositions without it prove inexact, or are too long to check. A ``generic``
+    matrix has no structure to lose, so less time is spent on it.
     """
     bits = len(matrix).bit_length() - 1
     within_limit(
@@ -54,9 +55,10 @@ def synthesised(matrix: Numbers) -> Sketch:
         "run it on Aer, or use a size that is a power of two",
     )
     report(f"synthesising a dense transform on {bits} qubits")
-    if bits <= _CHECKED_QUBITS:
+    if bits <= (_COMPARED_QUBITS if generic else _CHECKED_QUBITS):
         exact = (sketch for sketch in _decompositions(matrix, bits) if _is_exact(sketch, matrix))
-        if found := list(itertools.islice(exact, None if bits <= _COMPARED_QUBITS else 1)):
+        compared = None if bits <= _COMPARED_QUBITS and not generic else 1
+        if found := list(itertools.islice(exact, compared)):
             return min(found, key=two_qubit_gates)
     scramble = _turns(bits)
     for qubit in range(bits - 1):

@@ -15,7 +15,7 @@ from qlearn_circuits import gates
 from qlearn_circuits.cli import main
 from qlearn_circuits.gates.isometry import isometry_sketch
 from qlearn_circuits.gates.multiplexer import MultiplexerGate
-from qlearn_circuits.gates.permutation import gathering
+from qlearn_circuits.gates.permutation import gathering, packing
 from qlearn_circuits.support.checks import LimitError
 from qlearn_circuits.theory.relabelling import find_relabelling
 
@@ -71,6 +71,7 @@ def test_a_table_that_is_too_large_is_refused_before_the_predicate_is_asked():
 def test_published_forms_on_the_command_line(command):
     signs = command("plan", "++++\n++--\n+--+\n+-+-\n", name="order4.txt")
     assert (signs["success_probability"], signs["membership_queries"]) == (1, 1)
+    assert signs["concepts"] == "TruthTable('order4.txt')"
     bars = "| set | p | q |\n|---|---|---|\n| one | 0 | 1 |\n| nil | 0 | 0 |\n"
     assert command("learn", bars, "--target", "nil", name="sets.md")["guess"] == 1
     marks = "name,wet,cold,white\nsnow,X,X,X\nrain,X,,\nwind,,X,\n"
@@ -91,6 +92,18 @@ def test_columns_of_answers_and_weights_on_the_command_line(command):
     assert command("learn", ANIMALS, *options)["guess"] == ["bird", "fish", "mammal"].index(
         "mammal"
     )
+
+
+def test_a_sweep_knows_a_table_by_its_content_and_shows_its_name(tmp_path):
+    def row(name, text):
+        (tmp_path / name).write_text(text)
+        (found,) = ql.sweep([ql.TruthTable.from_file(tmp_path / name)], targets=[0])
+        return found
+
+    first = row("a.csv", "1,0,0\n1,1,0\n0,0,1")
+    assert first.concepts == "TruthTable('a.csv')"
+    assert first.key == row("b.csv", "1,0,0\n1,1,0\n0,0,1").key
+    assert first.key != row("a.csv", "1,0,0\n1,1,0\n0,1,1").key
 
 
 def test_merging_adds_weights_and_keeps_conflicts(tmp_path):
@@ -139,6 +152,16 @@ def test_gathering_brings_each_state_home_with_its_phase(bits, share, seed):
     angles = rng.uniform(0, 6, len(sources))
     final = applied(gathering(bits, sources, angles), np.eye(2**bits)[:, sources])
     np.testing.assert_allclose(final[: len(sources)], np.diag(np.exp(1j * angles)), atol=1e-9)
+
+
+@settings(max_examples=25)
+@given(st.integers(2, 6), st.floats(0, 0.5), seeds)
+def test_packing_brings_states_to_the_low_qubits(bits, share, seed):
+    sources = np.random.default_rng(seed).permutation(2**bits)[: 1 + int(share * 2**bits)]
+    sketch, places = packing(bits, sources)
+    assert places.max() < 2 ** (len(sources) - 1).bit_length()
+    final = applied(sketch, np.eye(2**bits)[:, sources])
+    np.testing.assert_allclose(final[: 2**bits], np.eye(2**bits)[:, places], atol=1e-9)
 
 
 def test_one_variable_among_eight_is_bernstein_vazirani():

@@ -13,6 +13,7 @@ from qlearn_circuits.learners import one_query
 from qlearn_circuits.learners.base import NotApplicable
 from qlearn_circuits.learners.registry import METHODS
 from qlearn_circuits.theory.detuning import Leak, leak_down_to
+from qlearn_circuits.theory.few_points import few_points
 
 
 def table(text):
@@ -120,3 +121,42 @@ def test_every_method_answers_a_task_with_equal_rows():
             result = ql.learn(plan, task.teacher(target), shots=400, seed=1)
             share = result.counts.get(task.answer(target), 0) / 400
             assert share == pytest.approx(plan.success_for(target), abs=0.1), method
+
+
+@settings(max_examples=40)
+@given(
+    st.integers(2, 12),
+    st.integers(20, 3000),
+    st.sampled_from([0.003, 0.1, 0.5]),
+    st.integers(0, 99),
+)
+def test_few_points_give_the_same_overlaps_as_all(size, points, density, seed):
+    rows = np.random.default_rng(seed).random((size, points)) < density
+    chosen, weights = few_points(rows)
+    assert len(chosen) <= math.comb(size, 2) + 1
+    signs = np.where(rows, -1.0, 1.0)
+    few = signs[:, chosen] * np.sqrt(weights)
+    np.testing.assert_allclose(few @ few.T, signs @ signs.T / points, atol=1e-12)
+
+
+@pytest.mark.parametrize("method", ["impatient", "amplified", "exact", "fixed-point"])
+def test_circuits_that_ask_at_few_points(method):
+    rows = random_table(4, 100, 0.05, 1)
+    plan = ql.plan(ql.TruthTable([*rows, ~rows[0]]), method)
+    assert "weighted_points" in plan.circuit(plan.concepts.teacher(0)).count_ops()
+    assert_circuits_match(plan)
+
+
+def test_few_concepts_on_many_points():
+    cuts = np.random.default_rng(0).choice(2**16, (12, 1), replace=False)
+    concepts = ql.TruthTable(np.arange(2**16) < cuts)
+    plan = ql.plan(concepts, "exact")
+    assert ql.cost(plan).two_qubit_gates < 3000
+    assert ql.learn(plan, concepts.teacher(7), shots=50).counts == {7: 50}
+
+
+def test_a_transform_too_wide_for_one_matrix_runs_on_aer():
+    concepts = ql.TruthTable(random_table(9, 4096, 0.02, 0))
+    concepts.geometry.query_points = None  # as for more concepts, which take longer
+    plan = ql.plan(concepts, "exact")
+    assert ql.learn(plan, concepts.teacher(7), shots=50).counts == {7: 50}

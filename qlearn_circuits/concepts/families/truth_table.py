@@ -73,6 +73,9 @@ class TruthTable(ConceptClass):
         self._former_names: dict[str, int] = {}
         """The names from before a merge, which still find their concept."""
 
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.source!r})" if self.source else super().__repr__()
+
     @classmethod
     def from_predicate(
         cls,

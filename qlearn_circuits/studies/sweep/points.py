@@ -12,7 +12,7 @@ import numpy as np
 from ...compiling.costs import cost
 from ...concepts.base import ConceptClass
 from ...concepts.registry import FAMILIES, options_of
-from ...concepts.rule import MAX_TABLE_SIZE
+from ...concepts.rule import MAX_TABLE_CELLS, MAX_TABLE_SIZE, Rule
 from ...learners.base import Plan
 from ...learners.registry import plan
 from ...running.learning import learn
@@ -158,15 +158,18 @@ def _title(concepts: ConceptClass) -> str:
 
 def _fingerprint(concepts: ConceptClass, *, registered: bool) -> str:
     """A hash of the class's content. Only a registered family's full repr is trusted for that."""
-    title = _title(concepts)
+    # A file's name is no part of its content.
+    title = Rule.__repr__(concepts) if concepts.source else _title(concepts)
     content: list[Any] = [title, concepts.size, concepts.points, list(concepts.names or ())]
     if registered and "<" not in title:
         return _digest(*content)
+    vague = "<" in title or "(" not in title
+    small = max(concepts.size, concepts.points) <= MAX_TABLE_SIZE
     if (symmetry := concepts.geometry.symmetry) is not None:
         content += [symmetry.shape, np.packbits(symmetry.signs < 0).tobytes().hex()]
-    elif max(concepts.size, concepts.points) <= MAX_TABLE_SIZE:
+    elif small or (vague and concepts.size * concepts.points <= MAX_TABLE_CELLS):
         content.append(np.packbits(concepts.table()).tobytes().hex())
-    elif "<" in title or "(" not in title:
+    elif vague:
         raise ValueError(
             f"{title} is too large to tabulate, so a sweep cannot tell it from others of its "
             "kind; give it a __repr__ that has all its arguments"
