@@ -2,6 +2,7 @@ from .compiling.costs import cost as cost
 from .compiling.expansion import expand as expand
 from .concepts.base import ConceptClass as ConceptClass
 from .concepts.ceilings import ceiling as ceiling
+from .concepts.certificates import verify as verify
 from .concepts.checking import check_teacher as check_teacher
 from .concepts.families.battleship import Battleship as Battleship
 from .concepts.families.bernstein_vazirani import BernsteinVazirani as BernsteinVazirani

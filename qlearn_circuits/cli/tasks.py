@@ -21,6 +21,8 @@ def task_of(family: str, words: Sequence[str], answers: str | None, prior: str |
         concepts = builder(family)(**arguments)
     if answers is not None and found.get("answers") is None:
         found["answers"] = _listed(answers) or _function(answers, (concepts.size - 1).bit_length())
+        if isinstance(found["answers"], list) and "" in found["answers"]:
+            raise ValueError(f"--answers has an empty entry in {answers!r:.40}; fill it in")
     if prior is not None and found.get("prior") is None:
         try:
             found["prior"] = [float(weight) for weight in _listed(prior) or [prior]]

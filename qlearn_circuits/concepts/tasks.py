@@ -2,6 +2,7 @@
 
 import numbers
 import re
+import sys
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import Any
@@ -61,6 +62,16 @@ class Task:
         if self.prior is not None:
             parts.append("prior=<given>")
         return f"Task({', '.join(parts)})" if len(parts) > 1 else parts[0]
+
+    @property
+    def plain(self) -> bool:
+        """Whether it asks just what its class does: the concept, in the worst case."""
+        return self.names_concept and self.prior is None
+
+    @property
+    def measure(self) -> str:
+        """What its success is, in words."""
+        return "on the worst target" if self.prior is None else "on average under the prior"
 
     def teacher(self, target: int | str) -> Any:
         """The class's teacher for ``target``."""
@@ -146,8 +157,13 @@ def as_task(problem: ConceptClass | Task) -> Task:
     return task
 
 
+def _plain(number: Any) -> Any:
+    """Python's own numbers compare exactly, at any size."""
+    return number.item() if isinstance(number, np.generic) else number
+
+
 def _whole(answer: Any) -> int:
-    whole = isinstance(answer, numbers.Real | np.bool_) and abs(float(answer)) < 2**63
+    whole = isinstance(answer, numbers.Real | np.bool_) and abs(_plain(answer)) < 2**63
     if not whole or answer != int(answer):
         raise TypeError(
             f"answers must all be whole numbers below 2^63, or all texts, not {answer!r:.40}"
@@ -168,7 +184,7 @@ def _normalised(weights: list[Any]) -> Reals:
     odd = [
         w
         for w in weights
-        if not (isinstance(w, numbers.Real | np.bool_) and 0 <= float(w) < np.inf)
+        if not (isinstance(w, numbers.Real | np.bool_) and 0 <= _plain(w) <= sys.float_info.max)
     ]
     if odd or not any(weights):
         found = abridged([repr(weight) for weight in odd], 3) or "only zeros"

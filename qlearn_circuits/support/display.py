@@ -1,6 +1,8 @@
 """One summary for each kind of result, shown alike in a terminal, a notebook and JSON."""
 
+import decimal
 import html
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -8,6 +10,22 @@ from typing import Any
 from .checks import brief
 
 _ENTRIES = 6
+"""As many entries of a mapping as fit on a line."""
+_LATEX = {
+    **{char: "\\" + char for char in "#$%&_{}"},
+    **{char: "{" + char + "}" for char in "[]*"},  # after \\, these would be read as its options
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "–": "--",
+    "−": "$-$",
+    "×": r"$\times$",
+    "²": "$^2$",
+}
+"""TeX's special characters, and those of our own messages that plain LaTeX may lack."""
 
 
 def shown(value: Any) -> str:
@@ -30,6 +48,12 @@ def shown(value: Any) -> str:
     return str(value)
 
 
+def rounded_up(bound: float) -> str:
+    """An upper bound in six digits that are still one. A float's last digits are noise."""
+    digits = decimal.Context(6, decimal.ROUND_CEILING).create_decimal(f"{bound:.11g}")
+    return f"{digits.normalize():g}"
+
+
 @dataclass(frozen=True)
 class Table:
     """Cells of text under headings, or facts by name if there are no headings, and notes."""
@@ -37,6 +61,8 @@ class Table:
     cells: Sequence[Sequence[str]]
     headings: Sequence[str] = ()
     notes: Sequence[str] = ()
+    title: str = ""
+    """For Markdown and LaTeX, which are read away from the command that made them."""
 
     def text(self) -> str:
         """Aligned columns. The last is never cut, so that long values can be copied whole."""
@@ -60,6 +86,37 @@ class Table:
             rows = [tagged("th", row[:1]) + tagged("td", row[1:]) for row in self.cells]
         body = "".join(f"<tr>{row}</tr>" for row in rows)
         return f"<table>{body}</table>{tagged('p', self.notes)}"
+
+    def markdown(self) -> str:
+        """A pipe table, whose columns after the first are set to the right."""
+
+        def escaped(text: str) -> str:
+            return re.sub(r"[\\`*_\[\]<>|$&~#@^]", r"\\\g<0>", printable(text))
+
+        rows = [list(map(escaped, row)) for row in (self.headings, *self.cells)]
+        rows.insert(1, ["---", *["---:"] * (len(self.headings) - 1)])
+        lines = "\n".join(f"| {' | '.join(row)} |" for row in rows)
+        parts = [escaped(self.title), lines, *map(escaped, self.notes)]
+        return "\n\n".join(filter(None, parts)) + "\n"
+
+    def latex(self) -> str:
+        """A ``table`` environment that needs no package. The notes join its caption."""
+
+        def escaped(text: str) -> str:
+            return printable(text).translate(str.maketrans(_LATEX))
+
+        rows = [" & ".join(map(escaped, row)) + r" \\" for row in (self.headings, *self.cells)]
+        caption = " ".join(f"{escaped(text)}." for text in (self.title, *self.notes) if text)
+        lines = [
+            r"\begin{table}",
+            r"\centering\small",
+            rf"\begin{{tabular}}{{l{'r' * (len(self.headings) - 1)}}}",
+            *(r"\hline", rows[0], r"\hline", *rows[1:], r"\hline"),
+            r"\end{tabular}",
+            rf"\caption{{{caption}}}",
+            r"\end{table}",
+        ]
+        return "\n".join(lines) + "\n"
 
 
 def printable(text: str) -> str:

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...concepts.base import ConceptClass
+from ...concepts.ceilings_by_formula import classical_by_formula
 from ...learners.base import Plan
 from ...learners.methods.amplified import Amplified
-from ...learners.methods.classical import classical_ceiling
-from ...support.checks import LimitError, brief, integer, within_limit
+from ...support.checks import brief, integer, within_limit
 from ...support.progress import report
 from ...support.seeds import derived, seed_for_shots
 from ...theory.amplification import amplified_success, paper_iterations
@@ -122,11 +122,10 @@ def budget(plan: Plan, ax: Axes | None = None) -> Axes:
                 markersize=4,
                 label="amplified, for each m",
             )
-    with contextlib.suppress(LimitError):
-        steps = _steps(last)
-        ceiling = [classical_ceiling(concepts, queries) for queries in steps]
-        name = "classical ceiling (proved)"
-        ax.plot([queries / unit for queries in steps], ceiling, "--", color=GREY, label=name)
+    steps = _steps(last)
+    ceiling = [classical_by_formula(plan.task, queries) for queries in steps]
+    name = "classical ceiling (proved)"
+    ax.plot([queries / unit for queries in steps], ceiling, "--", color=GREY, label=name)
     name = f"this plan ({brief(plan.queries)}, {plan.success_probability:.4f})"
     ax.plot(plan.queries / unit, plan.success_probability, "*", color=ORANGE, ms=14, label=name)
     ax.set_ylim(-0.03, 1.05)

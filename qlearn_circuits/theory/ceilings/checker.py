@@ -121,7 +121,7 @@ def check_shifts(values: Bools, diagonals: Reals) -> float:
         yield slice(None), spectrum[gaps], error * math.sqrt(size)
 
     first = (np.abs(spectrum) + error) ** 2
-    return _check_diagonals(diagonals, first, np.full(size, 1 / size), blocks())
+    return _check_diagonals(diagonals, first[None], np.full(size, 1 / size), blocks())
 
 
 def check_distances(values: Bools, diagonals: Reals) -> float:
@@ -129,22 +129,19 @@ def check_distances(values: Bools, diagonals: Reals) -> float:
 
     Γ_t depends on a frequency's Hamming weight alone. Both it and the oracle commute with
     permutations of the bits, so they split by total spin, on the weights j … bits − j.
+
+    Shorter diagonals bound a learner who is told the target's other bits, and so every learner.
+    Those bits of a query add to the distance, so that any stretch of ``values`` can be its rule.
+    Negating a rule or reversing it changes only signs that Γ_t does not see.
     """
-    bits = len(values) - 1
-    signs = np.where(values, -1.0, 1.0)
+    bits = diagonals.shape[1] - 1
+    stretches = np.lib.stride_tricks.sliding_window_view(values, bits + 1)
+    rules = {min((s ^ s[0]).tobytes(), (s ^ s[-1])[::-1].tobytes()) for s in stretches}
+    signs = np.array([np.where(np.frombuffer(rule, dtype=bool), -1.0, 1.0) for rule in rules])
     counts = [1]
     for weight in range(bits):
         counts.append(counts[-1] * (bits - weight) // (weight + 1))
-    # The spectrum, in integers: C(n, w)·λ_w = Σ_d sign(d)·C(n, d)·K_w(d) for Krawtchouk's K.
-    # Σ_d sign(d)·K_d(w) telescopes to a term K_r(w − 1; n − 1) for each change of sign after r.
-    totals = [sum(-count if value else count for value, count in zip(values, counts, strict=True))]
-    totals += [0] * bits
-    for r in np.flatnonzero(values[1:] != values[:-1]).tolist():
-        before, now = 0, 2 * int(signs[r]) * math.comb(bits - 1, r)
-        for x in range(bits):
-            totals[x + 1] += now
-            before, now = now, ((bits - 1 - 2 * r) * now - x * before) // max(bits - 1 - x, 1)
-    first = [count * total**2 / 4**bits for count, total in zip(counts, totals, strict=True)]
+    first = [_first_masses(rule.astype(int).tolist(), counts) for rule in signs]
     uniform = np.array([count / 2**bits for count in counts])
 
     def blocks() -> Iterator[tuple[slice, Numbers, float]]:
@@ -162,10 +159,27 @@ def check_distances(values: Bools, diagonals: Reals) -> float:
                 _norm(residual) + _norm((vectors**2).sum(axis=0) - 1) + 8 * (spin + 1) ** 1.5 * UNIT
             )
             weights = slice(j, bits - j + 1)
-            oracle = vectors * signs[weights] @ vectors.T
-            yield weights, oracle, 3 * wrong + (spin + 1) ** 2 * UNIT
+            for rule in signs[:, weights]:
+                yield weights, vectors * rule @ vectors.T, 3 * wrong + (spin + 1) ** 2 * UNIT
 
     return _check_diagonals(diagonals, np.array(first), uniform, blocks())
+
+
+def _first_masses(signs: list[int], counts: list[int]) -> list[float]:
+    """The squared Fourier amplitudes of signs by distance, summed by weight, from exact integers.
+
+    A character of weight w sums to Krawtchouk's K_d(w) at distance d. The sum over all distances
+    telescopes to a term K_r(w − 1; bits − 1) for each change of sign after r.
+    """
+    bits = len(signs) - 1
+    totals = [sum(sign * count for sign, count in zip(signs, counts, strict=True))] + [0] * bits
+    for r in np.flatnonzero(np.diff(signs)).tolist():
+        before, now = 0, 2 * signs[r] * math.comb(bits - 1, r)
+        for x in range(bits):
+            totals[x + 1] += now
+            before, now = now, ((bits - 1 - 2 * r) * now - x * before) // max(bits - 1 - x, 1)
+    whole = 4**bits
+    return [count * total**2 / whole for count, total in zip(counts, totals, strict=True)]
 
 
 def _check_diagonals(
@@ -173,8 +187,8 @@ def _check_diagonals(
 ) -> float:
     """Check diagonal Γ_t against the oracle's blocks, each given with a bound on its error.
 
-    ``first`` and ``uniform`` are the squared Fourier amplitudes of the first query's signs, and
-    of one concept.
+    ``first`` has a row of squared Fourier amplitudes for each first query's signs, and ``uniform``
+    has those of one concept.
 
     Each inequality is divided by √Γ_t on both sides, so that large and small entries are checked
     to the same relative accuracy, and what it falls short by multiplies the bound.
@@ -190,7 +204,7 @@ def _check_diagonals(
             excess = _shortfall(np.eye(order) - scaled.conj().T @ scaled)
             excess += 2 * (order + 4) * UNIT * _norm(scaled) ** 2
             growth[t] = max(growth[t], math.sqrt(1 + excess) + error * later.max() / earlier.min())
-    start = max(diagonals[0, 0], math.fsum(first * diagonals[0]))
+    start = max(diagonals[0, 0], *(math.fsum(row) for row in first * diagonals[0]))
     final = math.fsum(uniform / diagonals[-1])  # diag(y)·Σ u²/y ⪰ u·u†
     return _rounded_up(math.prod([start, final, *growth.tolist(), *growth.tolist()]))
 

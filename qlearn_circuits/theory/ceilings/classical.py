@@ -11,13 +11,14 @@ import scipy
 
 from ...support.arrays import Bools, Ints, Reals
 from .automorphisms import find_orbits
-from .formulas import reachable_leaves
-from .table import Table, even_prior, one_of_each
+from .formulas import even_prior, reachable_leaves
+from .table import Table, one_of_each
 
 MAX_ENTRIES = 2**22
 """The largest table to search: one pass over it takes some hundredths of a second."""
-_MAX_WORK = 3 * 10**8
-"""Table entries read in all, which is about three seconds."""
+MAX_WORK = 3 * 10**8
+QUICK_WORK = 10**7
+"""Table entries read in all: about three seconds, or a tenth of one."""
 _NODE_WORK = 5000
 _PROGRAM_WORK = 500_000
 """The fixed costs of a node of the search and of a linear program, in entries read."""
@@ -38,7 +39,9 @@ class _OutOfWork(Exception):
     """The search has used up its allowance."""
 
 
-def tree_ceiling(table: Table, queries: int, *, transitive: bool = False) -> ClassicalBound:
+def tree_ceiling(
+    table: Table, queries: int, *, transitive: bool = False, work: int = MAX_WORK
+) -> ClassicalBound:
     """The best classical success with this many membership queries, or else a bound on it.
 
     Args:
@@ -46,8 +49,9 @@ def tree_ceiling(table: Table, queries: int, *, transitive: bool = False) -> Cla
         queries: The number of membership queries.
         transitive: Whether a symmetry of the task is known to make all concepts alike, and
             all points.
+        work: The table entries to read before settling for a bound.
     """
-    search = _Search(table, queries)
+    search = _Search(table, queries, work)
     orbits = np.zeros(table.size, dtype=np.int64)
     if transitive:
         search.first_points = search.first_points[:1]
@@ -99,7 +103,7 @@ def _hardest_prior(trees: Reals) -> tuple[float, Reals]:
 class _Search:
     """Branch and bound over trees. A node is the set of concepts that are still possible."""
 
-    def __init__(self, table: Table, queries: int) -> None:
+    def __init__(self, table: Table, queries: int, work: int) -> None:
         self.order = np.argsort(table.answers, kind="stable")
         self.rows = table.rows[self.order][:, table.points]
         self.answers = table.answers[self.order]
@@ -107,7 +111,7 @@ class _Search:
         self.first_points = np.arange(len(table.points))
         accepting = self.rows.sum(axis=0)
         self.split = int(np.minimum(accepting, table.size - accepting).max(initial=0))
-        self.work_left = _MAX_WORK
+        self.work_left = work
         self.weights: Reals = np.zeros(table.size)
         self.known: dict[tuple[bytes, int], tuple[float, Ints]] = {}
 

@@ -122,5 +122,4 @@ def solve_dense(table: Table, queries: int, tolerance: float, goal: float | None
         np.array([matrix[_upper(size)] for matrix in matrices]),
         priors @ solution.levels[-1],
         solution.attainable,
-        [size * span @ x @ span.T for span, x in zip(spans[:-1], solution.primal, strict=False)],
     )

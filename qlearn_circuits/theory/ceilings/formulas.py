@@ -3,6 +3,10 @@
 import math
 from fractions import Fraction
 
+import numpy as np
+
+from ...support.arrays import Ints, Reals
+
 _ROUNDING = 1 + 1e-12
 """Covers the few floating-point operations in a formula."""
 
@@ -40,6 +44,26 @@ def dimension_ceiling(size: int, points: int, queries: int) -> float:
         if dimensions >= size:
             return 1.0
     return min(1.0, dimensions / size * _ROUNDING + math.ulp(0.0))
+
+
+def search_ceiling(items: int, queries: int) -> float:
+    """Høyer, Neerbek and Shi's bound on finding one of ``items`` places in an ordered list.
+
+    Weigh the overlap of the states for places a < b by 1/(b − a). The sum starts at
+    items·(H − 1), where H is the harmonic number. By Hilbert's inequality a query lowers it by at
+    most π·items, and success p leaves at most the share 2·√(p·(1 − p)) of it.
+    """
+    start = math.log(items) + np.euler_gamma - 1  # H is a little more
+    if queries >= start / math.pi:
+        return 1.0
+    lost = math.pi * queries / start
+    return min(1.0, (1 + math.sqrt(lost * (2 - lost))) / 2 * _ROUNDING)
+
+
+def even_prior(answers: Ints) -> Reals:
+    """The prior that makes all answers equally likely, and all concepts that share one."""
+    _, places, counts = np.unique(answers, return_inverse=True, return_counts=True)
+    return 1 / (len(counts) * counts[places])
 
 
 def reachable_leaves(size: int, split: int, membership: int, equivalence: int = 0) -> int:

@@ -4,6 +4,7 @@ One point stands for all. With U the oracle of concept 0 in the Fourier basis an
 superposition, the program is diag(y_t) ⪰ U†·diag(y_{t+1})·U, y_t ≥ y_{t+1}, diag(y_k) ⪰ u·u†.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -29,15 +30,11 @@ _TINY = 1e-150
 
 
 class Found(NamedTuple):
-    """A dual point, and the primal's weights. Each row has an entry for each frequency orbit."""
+    """A dual point, and the optimum from below."""
 
     diagonals: Reals
-    """y_1 … y_k."""
+    """y_1 … y_k, each with an entry for each frequency orbit."""
     attainable: float
-    masses: Reals
-    """The state's weight after 0 … k queries."""
-    idle: Reals
-    """The part of that weight which sits out the next query."""
 
 
 class Block(NamedTuple):
@@ -95,8 +92,7 @@ def solve_one_query(symmetry: Symmetry) -> Found:
     masses = active * asked + (1 - active) * start
     amplitude = float(uniform @ np.sqrt(masses))
     diagonal = np.clip(amplitude * uniform / np.maximum(np.sqrt(masses), _TINY), CAP**-4, CAP**2)
-    idle = (1 - active) * start
-    return Found(diagonal[None], amplitude**2, np.array([start, masses]), idle[None])
+    return Found(diagonal[None], amplitude**2)
 
 
 def frequency_variables(shape: tuple[int, ...]) -> Ints:
@@ -128,18 +124,21 @@ def group_blocks(symmetry: Symmetry) -> list[Block]:
     return [Block(basis * symmetry.signs @ basis.T, variables) for basis, variables in bases]
 
 
-def weight_block(symmetry: WeightSymmetry, lowest: int) -> Block:
-    """U on the weights from ``lowest`` to bits − ``lowest``: a spin of bits − 2·lowest halves."""
-    weights = np.arange(lowest, symmetry.bits - lowest + 1)
-    steps = np.arange(1.0, len(weights))
+def weight_blocks(signs: Reals, lowest: int) -> Reals:
+    """U for each row of signs by distance, on the weights from ``lowest`` to bits − ``lowest``.
+
+    That block is a spin of bits − 2·lowest halves.
+    """
+    signs = signs[:, lowest : signs.shape[1] - lowest]
+    steps = np.arange(1.0, signs.shape[1])
     hops = np.sqrt(steps * steps[::-1])
-    distances = scipy.linalg.eigh_tridiagonal(np.zeros(len(weights)), hops)[1][:, ::-1]
-    return Block(distances * symmetry.signs[weights] @ distances.T, weights)
+    distances = scipy.linalg.eigh_tridiagonal(np.zeros(signs.shape[1]), hops)[1][:, ::-1]
+    return distances * signs[:, None] @ distances.T
 
 
 def solve_group(symmetry: Symmetry, queries: int, tolerance: float, goal: float | None) -> Found:
     """Solve the program of a class whose frequencies are a group's elements."""
-    program = _Program(symmetry, frequency_variables(symmetry.shape), queries)
+    program = _Program([symmetry], frequency_variables(symmetry.shape), queries)
     for block in group_blocks(symmetry):
         for t in range(1, queries):
             program.add(t, block)
@@ -147,32 +146,35 @@ def solve_group(symmetry: Symmetry, queries: int, tolerance: float, goal: float 
 
 
 def solve_weights(
-    symmetry: WeightSymmetry, queries: int, tolerance: float, goal: float | None
+    rules: Sequence[WeightSymmetry], queries: int, tolerance: float, goal: float | None
 ) -> Found:
-    """Solve the program of a class by Hamming distance.
+    """Solve the program of a class by Hamming distance, whose queries may use any of the rules.
 
     Few of U's blocks bind, so most are left out. The gap is closed in stages, and a stage that
     breaks some block is taken again with it. Leaving blocks out only lowers the optimum, so the
-    primal is always valid.
+    primal is always valid. The first rule should be the one that learners gain most from.
     """
-    blocks = [weight_block(symmetry, j) for j in range((symmetry.bits + 1) // 2)]
-    program = _Program(symmetry, np.arange(symmetry.bits + 1), queries)
-    for block in blocks[:2]:
+    bits, signs = rules[0].bits, np.array([rule.signs for rule in rules])
+    oracles = [weight_blocks(signs, j) for j in range((bits + 1) // 2)]
+    weights = [np.arange(j, bits - j + 1) for j in range(len(oracles))]
+    program = _Program(rules, weights[0], queries)
+    for j in range(min(2, len(oracles))):
         for t in range(1, queries):
-            program.add(t, block)
+            program.add(t, Block(oracles[j][0], weights[j]))
     safe, gap = Solution(program.start, [], 0.0), _FIRST_GAP
     for _ in range(_MAX_STAGES):
         trial = minimise(program.links, safe.levels, gap, goal, safe.primal)
         if trial.attainable > min(goal or 1, 1 - tolerance):
             break
-        broken = False
+        known = len(program.links)
         for t in range(1, queries):
-            growth = np.array([_growth(block, *trial.levels[t : t + 2]) for block in blocks])
-            peaks = (growth >= 1) & (growth == scipy.ndimage.maximum_filter1d(growth, _PEAK_WIDTH))
-            for j in sorted(np.flatnonzero(peaks), key=lambda j: -growth[j])[:_NEW_BLOCKS]:
-                program.add(t, blocks[j])
-                broken = True
-        if broken:
+            earlier, later = trial.levels[t : t + 2]
+            blocks = zip(oracles, weights, strict=True)
+            growth = np.array([_growth(stack, earlier[w], later[w]) for stack, w in blocks])
+            peaks = (growth > 1) & (growth == scipy.ndimage.maximum_filter(growth, _PEAK_WIDTH))
+            for j, rule in np.argwhere(peaks)[np.argsort(-growth[peaks])][:_NEW_BLOCKS]:
+                program.add(t, Block(oracles[j][rule], weights[j]))
+        if len(program.links) > known:
             continue
         if gap == tolerance or trial.value + tolerance < (goal or 0):
             break
@@ -180,22 +182,28 @@ def solve_weights(
     return program.found(trial)
 
 
-def _growth(block: Block, earlier: Reals, later: Reals) -> float:
-    """The factor by which ``earlier`` must grow to meet this block's inequality."""
-    scaled = np.sqrt(later[block.variables, None] / earlier[block.variables]) * block.oracle
-    return float(np.linalg.eigvalsh(scaled.T @ scaled)[-1])
+def _growth(oracles: Reals, earlier: Reals, later: Reals) -> Reals:
+    """For each oracle, the factor by which ``earlier`` must grow to meet its inequality."""
+    scaled = np.sqrt(later[:, None] / earlier) * oracles
+    squares = scaled.mT @ scaled
+    try:  # most blocks are not broken, and a factorisation shows that much sooner
+        np.linalg.cholesky(np.eye(len(earlier)) - squares)
+    except np.linalg.LinAlgError:
+        return np.linalg.eigvalsh(squares)[:, -1]
+    return np.ones(len(oracles))
 
 
 class _Program:
     """The links other than U's blocks, a feasible start, and how to read a solution."""
 
-    def __init__(self, symmetry: Symmetry, variables: Ints, queries: int) -> None:
-        self.variables, self.queries, count = variables, queries, int(variables.max()) + 1
-        first = np.array([np.eye(1, count)[0], np.bincount(variables, first_masses(symmetry))])
-        uniform = np.sqrt(np.bincount(variables, symmetry.uniform**2))
+    def __init__(self, rules: Sequence[Symmetry], variables: Ints, queries: int) -> None:
+        self.variables, count = variables, int(variables.max()) + 1
+        asked = [np.bincount(variables, first_masses(rule)) for rule in rules]
+        first = np.array([np.eye(1, count)[0], *asked])
+        uniform = np.sqrt(np.bincount(variables, rules[0].uniform ** 2))
         same = scipy.sparse.eye_array(count)
         self.links: list[Link] = [
-            Inequalities(0, np.ones((2, 1)), -first),
+            Inequalities(0, np.ones((len(first), 1)), -first),
             *(Inequalities(t, same, -same) for t in range(1, queries)),
             Inequalities(0, (count, 1), -same, CAP),
             DiagonalLink(queries, uniform[None], np.zeros(1, dtype=int), np.arange(count)),
@@ -208,19 +216,4 @@ class _Program:
         self.links.append(DiagonalLink(level, block.oracle, block.variables, block.variables))
 
     def found(self, solution: Solution) -> Found:
-        shared = np.bincount(self.variables)
-        idle = np.zeros((self.queries + 1, len(shared)))
-        idle[0, 0] = solution.primal[0][0, 0, 0]
-        for t in range(1, self.queries):
-            idle[t] = solution.primal[t].ravel()
-        masses = idle.copy()
-        masses[0, 0] = 1
-        for link, stack in zip(self.links, solution.primal, strict=False):
-            if isinstance(link, DiagonalLink):
-                np.add.at(masses[link.level], link.columns, stack[0].diagonal())
-        return Found(
-            np.array(solution.levels[1:-1])[:, self.variables],
-            solution.attainable,
-            (masses / shared)[:, self.variables],
-            (idle / shared)[:-1, self.variables],
-        )
+        return Found(np.array(solution.levels[1:-1])[:, self.variables], solution.attainable)

@@ -5,27 +5,39 @@ Work is estimated beforehand, in arithmetic operations, of which one core does a
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from ...support.arrays import Bools, Ints, Reals
 from ...support.checks import LimitError, within_limit
 from ..symmetry import Symmetry, WeightSymmetry
-from . import checker, fourier
+from . import fourier, proofs
 from .automorphisms import Orbits, find_orbits
 from .dense import solve_dense
+from .proofs import FourierProof, TableProof
 from .reduced import solve_reduced
 from .table import Table
 
 MAX_WORK = 1e13
-"""About five minutes."""
-MAX_CONCEPTS = 2048
-MAX_ENTRIES = 2**23
-MAX_ONE_QUERY_SHIFTS = 2**20
+"""Five to ten minutes."""
+QUICK_WORK = 1e11
+"""A few seconds."""
 MAX_FLOATS = 2**28
 """Two gigabytes, for a solver's largest arrays."""
 TOLERANCE = 1e-6
 """How near to the optimum the solvers go. Rounding stalls them a digit or two later."""
+_SUBCLASS_BITS = 64
+_QUICK_SUBCLASS_BITS = 32
+"""A larger class by distance is bounded by its concepts that differ in only so many bits, which
+takes three seconds or half of one. For MAJORITY both rule out success 0.99 in three queries."""
+_SUBCLASS_QUERIES = 8
+_SUBCLASS_RULES = 64
+"""Beyond these the subclass takes long, and its ceiling is nearly always 1."""
+_SUBCLASS_TOLERANCE = 1e-3
+"""The subclass is much easier than its class, so more digits would tell nothing."""
+_OTHER_MACHINES = 1 + 5e-8
+"""Another processor rounds differently, and the bound must hold when it checks the proof."""
 _STEPS = 25
 """A typical number of interior-point steps."""
 _BLOCK_WORK = 70
@@ -34,52 +46,17 @@ _CALL_WORK = 2e7
 
 
 @dataclass(frozen=True)
-class TableProof:
-    """Γ_t is ``entries[t − 1][pattern]``. It bounds the average success under ``prior``."""
-
-    pattern: Ints
-    entries: Reals
-    prior: Reals
-
-    def check(self, rows: Bools, answers: Ints) -> float:
-        """The bound that this proves for a table."""
-        matrices = (entries[self.pattern] for entries in self.entries)
-        return checker.check_table(rows, answers, self.prior, matrices)
-
-
-@dataclass(frozen=True)
-class FourierProof:
-    """Γ_t has the eigenvalues ``diagonals[t − 1]``, by frequency or by its Hamming weight."""
-
-    diagonals: Reals
-
-    def check(self, symmetry: Symmetry) -> float:
-        """The bound that this proves for a class with this symmetry."""
-        accepted = symmetry.signs < 0
-        if isinstance(symmetry, WeightSymmetry):
-            return checker.check_distances(accepted, self.diagonals)
-        return checker.check_shifts(accepted.reshape(symmetry.shape), self.diagonals)
-
-
-@dataclass(frozen=True)
 class QuantumBound:
-    """A checked bound, and what the solver saw of the learners that come near it."""
+    """A checked bound on the success of every quantum learner."""
 
     value: float
     """No learner's success is higher."""
     attainable: float
     """The solver's estimate of the optimum, from below. It is not proved."""
-    proof: TableProof | FourierProof | None
-    """None where the bound is 1."""
-    prior: Reals | None = None
-    """For a table: the given prior, or the hardest one."""
-    grams: list[Reals] | None = None
-    """For a table solved without symmetry: for each query, the Gram matrix of the part of the
-    state that is idle, and of the part that asks each point."""
-    masses: Reals | None = None
-    """For a shift class: the weight on each frequency orbit after 0 … k queries."""
-    idle: Reals | None = None
-    """The part of :attr:`masses` that sits out the next query."""
+    proof: TableProof | FourierProof | None = None
+    """None where the bound is 1, or comes from a formula."""
+    refusal: str | None = None
+    """The limit that the class's own program is past, if this bound stands in for it."""
 
 
 def table_ceiling(
@@ -103,7 +80,8 @@ def table_ceiling(
         symmetry: Whether to look for symmetry, and use it.
         work: Raise LimitError if the estimated operations are more than this.
     """
-    check_table_size(*rows.shape)
+    proofs.check_table_size(*rows.shape)
+    _check_queries(queries)
     table = Table(rows, answers, prior)
     checking = queries * (table.size**2 * (8 * table.size + 300) + 3e6) * len(table.signs) / 3
     _afford(checking, work)
@@ -112,19 +90,15 @@ def table_ceiling(
         orbits = find_orbits(table)
         reduced = _reduced_work(table, orbits, queries)
     _afford(checking + min(dense, reduced), work)
-    grams = None
     if reduced < dense:
         found = solve_reduced(table, orbits, queries, TOLERANCE, goal)
     else:
         found = solve_dense(table, queries, TOLERANCE, goal)
-    if found.grams is not None:
-        grams = [np.zeros((1 + rows.shape[1], table.size, table.size)) for _ in found.grams]
-        for whole, distinct in zip(grams, found.grams, strict=True):
-            whole[[0, *(1 + table.points)]] = distinct
+    if not _worth_checking(found.attainable, goal):
+        return QuantumBound(1.0, found.attainable)
     hardest = found.weights / found.weights.sum() if prior is None else prior
     proof = TableProof(found.pattern, found.entries, hardest)
-    value = proof.check(rows, table.answers) if _worth_checking(found.attainable, goal) else 1.0
-    return QuantumBound(value, found.attainable, proof if value < 1 else None, hardest, grams)
+    return _bound(proof.check(rows, table.answers), found.attainable, proof)
 
 
 def symmetric_ceiling(
@@ -139,38 +113,65 @@ def symmetric_ceiling(
         work: Raise LimitError if the estimated operations are more than this.
     """
     size = symmetry.signs.size
-    within_limit("shifts for a ceiling", size, MAX_ONE_QUERY_SHIFTS, "use a smaller class")
+    within_limit("shifts for a ceiling", size, proofs.MAX_ONE_QUERY_SHIFTS, "use a smaller class")
+    _check_queries(queries)
     if queries == 1:
         found = fourier.solve_one_query(symmetry)
     elif isinstance(symmetry, WeightSymmetry):
-        # Some three rounds, with a dozen blocks of a third of the largest's cost.
+        # Three times the usual steps, with a dozen blocks of a third of the largest's cost.
         _afford(_STEPS * (queries - 1) * 36 * (_BLOCK_WORK * size**3 / 3 + _CALL_WORK), work)
-        found = fourier.solve_weights(symmetry, queries, TOLERANCE, goal)
+        found = fourier.solve_weights([symmetry], queries, TOLERANCE, goal)
     else:
         halved = max(symmetry.shape) > 2 and fourier.mirror(symmetry) is not None
         cubes = size**3 / 4 if halved else size**3
         _afford(_STEPS * (queries - 0.5) * (_BLOCK_WORK * cubes + 3 * _CALL_WORK), work)
         found = fourier.solve_group(symmetry, queries, TOLERANCE, goal)
+    if not _worth_checking(found.attainable, goal):
+        return QuantumBound(1.0, found.attainable)
     proof = FourierProof(found.diagonals)
-    value = proof.check(symmetry) if _worth_checking(found.attainable, goal) else 1.0
-    kept = proof if value < 1 else None
-    return QuantumBound(value, found.attainable, kept, masses=found.masses, idle=found.idle)
+    return _bound(proof.check(symmetry), found.attainable, proof)
 
 
-def check_table_size(size: int, points: int) -> None:
-    """Refuse a table that is too large to solve, whatever its symmetry."""
-    within_limit("concepts for a solved ceiling", size, MAX_CONCEPTS, "use a smaller class")
-    within_limit("table entries for a solved ceiling", size * points, MAX_ENTRIES, "use fewer")
+@lru_cache(maxsize=32)
+def subclass_ceiling(symmetry: WeightSymmetry, queries: int, work: float) -> QuantumBound:
+    """A weaker bound for a class by distance of any size: that for a learner who knows most bits.
+
+    A query's other bits add to the distance, so its rule on the unknown bits can be any stretch
+    of the class's. Negating a rule or reversing it changes nothing for the learner.
+    """
+    bits = _SUBCLASS_BITS if work > QUICK_WORK else _QUICK_SUBCLASS_BITS
+    if symmetry.bits <= bits or not 1 < queries <= _SUBCLASS_QUERIES:
+        return QuantumBound(1.0, 0.0)
+    stretches = np.lib.stride_tricks.sliding_window_view(symmetry.signs, bits + 1)
+    distinct = {max(tuple(s * s[0]), tuple(s[::-1] * s[-1])) for s in np.unique(stretches, axis=0)}
+    if len(distinct) > _SUBCLASS_RULES:
+        return QuantumBound(1.0, 0.0)
+    rules = [WeightSymmetry(np.array(signs) < 0) for signs in sorted(distinct)]
+    rules.sort(key=lambda rule: -rule.amplitude)
+    found = fourier.solve_weights(rules, queries, _SUBCLASS_TOLERANCE, None)
+    if found.attainable > 1 - _SUBCLASS_TOLERANCE:
+        return QuantumBound(1.0, 0.0)
+    proof = FourierProof(found.diagonals)
+    return _bound(proof.check(symmetry), 0.0, proof)
+
+
+def _bound(checked: float, attainable: float, proof: TableProof | FourierProof) -> QuantumBound:
+    value = checked * _OTHER_MACHINES
+    return QuantumBound(value, attainable, proof) if value < 1 else QuantumBound(1.0, attainable)
 
 
 def _worth_checking(attainable: float, goal: float | None) -> bool:
     return attainable < min(1 - TOLERANCE, goal or 1)
 
 
+def _check_queries(queries: int) -> None:
+    within_limit("queries for a solved ceiling", queries, proofs.MAX_QUERIES, "use fewer")
+
+
 def _afford(needed: float, work: float) -> None:
     if needed > work:
         raise LimitError(
-            f"this ceiling takes over {work:.0e} operations or {MAX_FLOATS >> 27} GB to solve; "
+            f"its program takes over {work:.0e} operations or {MAX_FLOATS >> 27} GB to solve; "
             "use a smaller class or fewer queries"
         )
 

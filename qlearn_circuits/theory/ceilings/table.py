@@ -56,12 +56,6 @@ class Table:
         return heaviest * (queries + 3.0 - np.arange(queries + 1))
 
 
-def even_prior(answers: Ints) -> Reals:
-    """The prior that makes all answers equally likely, and all concepts that share one."""
-    counts = np.bincount(answers)
-    return 1 / (len(counts) * counts[answers])
-
-
 def all_pairs(size: int) -> Ints:
     """A symmetric matrix that numbers the unordered pairs, in the order of ``triu_indices``."""
     pairs = np.zeros((size, size), dtype=np.int64)
@@ -80,12 +74,10 @@ def one_of_each(labels: Ints) -> Ints:
 
 
 class TableFound(NamedTuple):
-    """A dual point, in which Γ_t is ``entries[t − 1][pattern]``, and what the primal shows."""
+    """A dual point, in which Γ_t is ``entries[t − 1][pattern]``, and the optimum from below."""
 
     pattern: Ints
     entries: Reals
     weights: Reals
     """The prior, times the number of concepts."""
     attainable: float
-    grams: list[Reals] | None = None
-    """For each query, the Gram matrix of the part of the state that asks each row of signs."""
