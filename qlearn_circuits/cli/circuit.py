@@ -54,8 +54,9 @@ def circuit(
         check_writable(problem.subject.context, "output", force, format)
         compiling = asdict(building)
         built = planned.circuit(problem.teacher, barriers=compiling.pop("barriers"))
+        honest = compiling.pop("honest_queries")
         if backend is not None:
-            built = compile_for(built, backend, problem.seed, **compiling)
+            built = compile_for(built, backend, problem.seed, honest_queries=honest, **compiling)
         elif expand or building.max_work_qubits is not None:
             built = expanded(built, **compiling)
         if format == "qasm3" and circuit_file.has_matrices(built):

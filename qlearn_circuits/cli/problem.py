@@ -184,6 +184,9 @@ class Building:
     barriers: o.Barriers = False
     max_work_qubits: o.MaxWorkQubits = None
     tolerance: o.Tolerance = TOLERANCE
+    honest_queries: Annotated[
+        bool, typer.Option(help="On a device, keep all that depends on the secret in the oracle.")
+    ] = True
 
 
 @dataclass

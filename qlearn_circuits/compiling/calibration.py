@@ -8,6 +8,10 @@ from qiskit.circuit import CircuitInstruction, QuantumCircuit
 from qiskit.transpiler import Target
 from qiskit.utils import apply_prefix
 
+from .expansion import WORK_CHECK
+
+DEAD = 0.5
+"""From this error on, a gate or a measurement is no better than a coin."""
 _CERTAIN = 1 - 1e-9
 
 
@@ -35,23 +39,56 @@ class Budget(NamedTuple):
 
 
 class Calibration:
-    """A target's errors and times. Whatever it leaves out counts as perfect and instant."""
+    """A target's errors and times, as they are now. Equal ones compare equal.
+
+    A figure that the target gives for most places but not for one marks that place as dead,
+    with an error of 1. So does a qubit that cannot be measured. Whatever else the target
+    leaves out counts as perfect and instant.
+    """
 
     def __init__(self, target: Target) -> None:
         self.target = target
         self.errors: dict[tuple[str, tuple[int, ...]], float] = {}
         self.durations: dict[tuple[str, tuple[int, ...]], float] = {}
         for name, places in target.items():
-            for qubits, known in places.items():
-                if qubits is not None and known is not None:
-                    self.errors[name, qubits] = known.error or 0.0
-                    self.durations[name, qubits] = known.duration or 0.0
+            figures = {
+                on: (known.error, known.duration) if known else (None, None)
+                for on, known in places.items()
+                if on is not None
+            }
+            usual = [
+                kind
+                for kind in range(2)
+                if 2 * sum(pair[kind] is not None for pair in figures.values()) > len(figures)
+            ]
+            for on, pair in figures.items():
+                missing = any(pair[kind] is None for kind in usual)
+                self.errors[name, on] = 1.0 if missing else pair[0] or 0.0
+                self.durations[name, on] = pair[1] or 0.0
+        if any(name == "measure" for name, _ in self.errors):
+            for qubit in range(target.num_qubits):
+                self.errors.setdefault(("measure", (qubit,)), 1.0)
+        self._lifetimes = {}
+        for qubit, known in enumerate(target.qubit_properties or ()):
+            t1, t2 = (getattr(known, name, None) or math.inf for name in ("t1", "t2"))
+            self._lifetimes[qubit] = t1, min(t2, 2 * t1)
+        self._key = (
+            tuple((name, target.gate_has_angle_bounds(name)) for name in target),
+            tuple(self.errors.items()),
+            tuple(self.durations.values()),
+            tuple(self._lifetimes.values()),
+            target.dt,
+        )
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Calibration) and self._key == other._key
+
+    def __hash__(self) -> int:
+        return hash(self._key)
 
     def lifetimes(self, qubit: int) -> tuple[float, float]:
         """T1 and T2, of which the second cannot be above twice the first."""
-        known = self.target.qubit_properties[qubit] if self.target.qubit_properties else None
-        t1, t2 = (getattr(known, name, None) or math.inf for name in ("t1", "t2"))
-        return t1, min(t2, 2 * t1)
+        return self._lifetimes.get(qubit, (math.inf, math.inf))
 
     def decay(self, qubit: int) -> float:
         """The error that a waiting qubit gathers in a second."""
@@ -87,8 +124,11 @@ class Calibration:
         return length * (self.target.dt or 0.0) if unit == "dt" else apply_prefix(length, unit)
 
     def budget(self, circuit: QuantumCircuit) -> Budget:
-        """Add up the errors of a circuit that is compiled for this target."""
-        events, duration = self.timeline(circuit)
+        """Add up the errors of a circuit that is compiled for this target.
+
+        Measuring the work qubits cannot change the answer, so it is left out.
+        """
+        events, duration = self.timeline(_without_work_check(circuit))
         waited: defaultdict[int, float] = defaultdict(float)
         gates = readout = 0.0
         for item, qubits, waits in events:
@@ -102,6 +142,17 @@ class Calibration:
         idling = sum(self.decay(qubit) * wait for qubit, wait in waited.items())
         pairs = sum(len(event.qubits) == 2 for event in events)
         return Budget(len(waited), pairs, duration, gates, idling, readout)
+
+
+def _without_work_check(circuit: QuantumCircuit) -> QuantumCircuit:
+    checks = {bit for register in circuit.cregs if register.name == WORK_CHECK for bit in register}
+    if not checks:
+        return circuit
+    rest = circuit.copy_empty_like()
+    for item in circuit.data:
+        if checks.isdisjoint(item.clbits):
+            rest._append(item)
+    return rest
 
 
 def harm(qubits: int) -> float:

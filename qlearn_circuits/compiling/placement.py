@@ -1,5 +1,6 @@
 """Where on a device a circuit goes: on qubits and couplers that work, and on the best of them."""
 
+import functools
 import statistics
 
 from qiskit.circuit import Gate
@@ -19,10 +20,8 @@ from qiskit.transpiler.passes import (
 from qiskit.transpiler.passes.layout.vf2_post_layout import VF2PostLayoutStopReason
 from qiskit.transpiler.preset_passmanagers import generate_embed_passmanager
 
-from .calibration import Calibration
+from .calibration import DEAD, Calibration
 
-DEAD = 0.5
-"""From this error on, a gate or a measurement is no better than a coin."""
 _POOR = 8
 """A coupler with this many times the median error costs more than a detour around it."""
 _WAIT, _WAIT_SECONDS = Gate("qlearn_wait", 1, []), 2e-7
@@ -55,6 +54,9 @@ class Region:
         for name, places in device.items():
             kept = {on: known for on, known in places.items() if (name, on) not in lost}
             operation = device.operation_from_name(name)
+            if name in standard and operation.num_qubits == 1 and None not in places:
+                # Qiskit takes a qubit with no figures for a perfect one.
+                kept |= {(qubit,): InstructionProperties(error=1.0) for qubit in dead}
             if isinstance(operation, type):
                 self.target.add_instruction(operation, name=name)
             elif kept:
@@ -63,7 +65,7 @@ class Region:
         waits = {(q,): InstructionProperties(error=min(e, DEAD)) for q, e in enumerate(decays)}
         self.target.add_instruction(_WAIT, waits)
 
-    @property
+    @functools.cached_property
     def room(self) -> int:
         """The most qubits that are joined by its couplers."""
         coupling = self.target.build_coupling_map()
@@ -102,6 +104,12 @@ class Region:
         )
         moved = ConditionalController(ApplyLayout(), condition=_better_found)
         return PassManager([search, moved])
+
+
+@functools.lru_cache(8)
+def regions(calibration: Calibration) -> tuple[Region, Region]:
+    """All of a device that works, and the part of that without poor couplers."""
+    return Region(calibration), Region(calibration, choosy=True)
 
 
 def _better_found(known: PropertySet) -> bool:

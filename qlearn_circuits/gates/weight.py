@@ -12,6 +12,7 @@ from ..synthesis.count import Count, shortest_count, threshold_count, whole_coun
 from ..synthesis.counters import chained_counter, parity_phase
 from ..synthesis.diagonal import diagonal
 from ..synthesis.line_counter import MAX_LINE_COUNTER_BITS, line_counter
+from ..synthesis.moving_counter import moving_counter
 from ..synthesis.sketch import TOLERANCE, Sketch, wrapped
 from .base import DiagonalRule
 from .point import PointPhaseGate
@@ -92,13 +93,21 @@ class WeightPhaseGate(DiagonalRule):
             yield self._centred(counter)
 
     @construction(Feature.GATES | Feature.LINE)
+    def _by_moving_counter(self, model: CostModel, work: int) -> Iterator[Sketch]:
+        if self._needs_counter and self.inputs > 1 and self.control_qubit is None:
+            yield self._centred(moving_counter(self.inputs, self.count, self._phases_on))
+
+    @construction(Feature.GATES | Feature.LINE)
     def _by_line_counter(self, model: CostModel, work: int) -> Iterator[Sketch]:
-        if self._needs_counter and self.inputs > 1 and self.count.bits <= _ROUTED_COUNTER_BITS:
+        controlled = self.control_qubit is not None and self.inputs > 1
+        if self._needs_counter and controlled and self.count.bits <= _ROUTED_COUNTER_BITS:
             yield self._centred(line_counter(self.inputs, self.count, self.control_qubit))
 
     @construction(Feature.GATES)
     def _by_adders(self, model: CostModel, work: int) -> Iterator[Sketch]:
-        if self._needs_counter and self.inputs >= _ADDER_BITS and work > self.inputs // 2:
+        large = self.inputs >= _ADDER_BITS and work > self.inputs // 2
+        # Adders alone need no rotation, so where those are dear they pay at any size.
+        if self._needs_counter and (large or (model.offers(Feature.T_GATES) and self.inputs > 2)):
             offset = None if self.threshold is None else self.count.offset
             tree = (self.inputs, self.data_qubits, self._angles_at, self._phases_on)
             for leave in (1,) if offset is None else (2, 4):
@@ -113,8 +122,11 @@ class WeightPhaseGate(DiagonalRule):
         else:
             widest = model.small_table_qubits
         if self.data_qubits <= widest:
-            table = self.angles[np.bitwise_count(np.arange(2**self.inputs) ^ self.centre)]
-            yield diagonal(np.pad(table, (2**self.data_qubits - len(table), 0)), model)
+            # In gates the centre stays outside the table, so that all centres have one shape.
+            inside = self.centre if model.offers(Feature.MATRICES) else 0
+            table = self.angles[np.bitwise_count(np.arange(2**self.inputs) ^ inside)]
+            sketch = diagonal(np.pad(table, (2**self.data_qubits - len(table), 0)), model)
+            yield Sketch(0).flip(self.centre ^ inside).around(sketch)
 
     @property
     def _needs_counter(self) -> bool:

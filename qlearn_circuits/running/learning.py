@@ -33,6 +33,7 @@ def learn(
     barriers: bool = False,
     max_work_qubits: int | None = None,
     tolerance: float = TOLERANCE,
+    honest_queries: bool = True,
     **ibm: Any,
 ) -> Result:
     """Run the learner ``shots`` times, and put its likeliest answers to the teacher.
@@ -53,6 +54,7 @@ def learn(
         barriers: Put a barrier on each side of every oracle call.
         max_work_qubits: As in :func:`compile_for`.
         tolerance: As in :func:`compile_for`.
+        honest_queries: As in :func:`compile_for`.
         ibm: Those of :func:`submit`, and ``timeout=``: the seconds to wait for the job. They are
             checked on any backend, and change nothing in a simulation.
 
@@ -64,7 +66,9 @@ def learn(
     """
     check_plan(plan)
     shots = integer("shots", shots, 1, MAX_SHOTS)
-    options = CompileOptions.checked(seed_for_shots(seed), max_work_qubits, barriers, tolerance)
+    options = CompileOptions.checked(
+        seed_for_shots(seed), max_work_qubits, barriers, tolerance, honest_queries
+    )
     runner = runner_for(backend, IbmOptions.of(ibm))
     if flag("check", check):
         check_oracles(plan.concepts, teacher)
@@ -84,6 +88,7 @@ def submit(
     barriers: bool = False,
     max_work_qubits: int | None = None,
     tolerance: float = TOLERANCE,
+    honest_queries: bool = True,
     **ibm: Any,
 ) -> Job:
     """Predict, check and record one job with a circuit for each teacher, and send it to IBM.
@@ -98,6 +103,7 @@ def submit(
         barriers: Put a barrier on each side of every oracle call.
         max_work_qubits: As in :func:`compile_for`.
         tolerance: As in :func:`compile_for`.
+        honest_queries: As in :func:`compile_for`.
         ibm: Any of these.
 
             - ``record``: A file that does not exist yet. By default a new one in ``qlearn-jobs/``.
@@ -120,7 +126,9 @@ def submit(
     if not teachers:
         raise ValueError("teachers is empty; give at least one, such as concepts.teacher(target)")
     shots = integer("shots", shots, 1)
-    options = CompileOptions.checked(seed_for_shots(seed), max_work_qubits, barriers, tolerance)
+    options = CompileOptions.checked(
+        seed_for_shots(seed), max_work_qubits, barriers, tolerance, honest_queries
+    )
     runner = runner_for(backend, IbmOptions.of(ibm))
     if flag("check", check):
         for teacher in teachers:

@@ -23,6 +23,7 @@ def predict(
     barriers: bool = False,
     max_work_qubits: int | None = None,
     tolerance: float = TOLERANCE,
+    honest_queries: bool = True,
 ) -> Prediction:
     """Estimate what ``learn`` would give on a device, from its calibration alone.
 
@@ -36,6 +37,7 @@ def predict(
         barriers: Put a barrier on each side of every oracle call.
         max_work_qubits: As in :func:`compile_for`.
         tolerance: As in :func:`compile_for`.
+        honest_queries: As in :func:`compile_for`.
 
     Example:
         >>> ql.predict(ql.plan(ql.Grover(4)), None, "fake_manila").estimated_success > 0.8
@@ -43,7 +45,7 @@ def predict(
     """
     check_plan(plan)
     shots = integer("shots", shots, 1)
-    options = CompileOptions.checked(seed, max_work_qubits, barriers, tolerance)
+    options = CompileOptions.checked(seed, max_work_qubits, barriers, tolerance, honest_queries)
     if flag("check", check) and teacher is not None:
         check_oracles(plan.concepts, teacher)
     device = runner_for(backend).device(plan.concepts.qubits)

@@ -39,6 +39,14 @@ def adder_tree(
     With an ``offset``, the phase must depend on the top bit of w + offset alone. The sum bits
     of the lower columns are then never finished. Work qubits follow the first ``width``.
     """
+    sketch, wires, weights = added(inputs, width, offset, leave)
+    return sketch.around(phases_on(wires, angles(weights)))
+
+
+def added(
+    inputs: int, width: int, offset: int | None = None, leave: int = 1
+) -> tuple[Sketch, list[int], Ints]:
+    """The adders, the wires that hold their result, and the weight for each word on those."""
     sketch = Sketch(width)
     pairs = [(qubit, qubit + 1) for qubit in range(0, inputs - 1, 2)]
     column = _Column(pairs, inputs - 1 if inputs % 2 else None)
@@ -61,8 +69,7 @@ def adder_tree(
     left = words >> low
     left ^= (left & (4 ** len(column.pairs) - 1) // 3) << 1
     weights = words % 2**low + (np.bitwise_count(left).astype(np.int64) << level)
-    table = angles(weights - (offset or 0) % 2**level)
-    return sketch.around(phases_on(wires, table))
+    return sketch, wires, weights - (offset or 0) % 2**level
 
 
 def _add(sketch: Sketch, column: _Column, one: bool, finish: bool) -> tuple[_Column, int]:

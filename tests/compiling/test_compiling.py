@@ -28,7 +28,7 @@ def typical(concepts, method="amplified"):
             (19, 41, 303, 381, 459, 735, 2845, 8525),
             strict=True,
         ),
-        (ql.Grover(3), 2),
+        (ql.Grover(3), 4),
         (ql.Battleship(16, 3), 42),
         (ql.Battleship(64, 3), 345),
         (ql.Battleship(256, 3), 1308),

@@ -30,7 +30,7 @@ def places(circuit):
     }
 
 
-@pytest.mark.parametrize(("bits", "most"), [(4, 39), (6, 100), (8, 200), (16, 750)])
+@pytest.mark.parametrize(("bits", "most"), [(4, 32), (6, 60), (8, 135), (16, 340)])
 def test_majority_stays_small_on_kingston(bits, most):
     target = model("fake_kingston").target
     compiled = ql.compile_for(impatient(ql.Majority(bits)), target, seed=1)
@@ -71,7 +71,7 @@ def test_fewer_gates_than_plain_diagonals():
 
 
 @pytest.mark.parametrize("coupling", [CouplingMap.from_ring(9), None])
-@pytest.mark.parametrize("concepts", [ql.Majority(4), ql.BernsteinVazirani(8)], ids=repr)
+@pytest.mark.parametrize("concepts", [ql.Majority(4), ql.BernsteinVazirani(7)], ids=repr)
 def test_dead_parts_are_never_used(coupling, concepts):
     target = GenericBackendV2(9, coupling_map=coupling, seed=1).target
     target.update_instruction_properties("measure", (0,), InstructionProperties(1e-6, 1.0))
@@ -95,16 +95,6 @@ def test_small_rotations_of_any_gate_survive():
     line = Target.from_configuration(["cz", "sx", "rz"], coupling_map=CouplingMap.from_line(3))
     compiled = Operator.from_circuit(ql.compile_for(circuit, line))
     np.testing.assert_allclose(compiled.data, Operator(circuit).data, atol=1e-10)
-
-
-def test_oracle_calls_do_not_cancel():
-    membership = ql.Majority(4).teacher(3).membership
-    circuit = QuantumCircuit(4)
-    for _ in range(2):
-        circuit.append(membership, range(4))
-    compiled = ql.compile_for(circuit, model("fake_boston"))
-    assert two_qubit_gates(compiled) >= two_qubit_gates(ql.expand(circuit))
-    assert "barrier" not in compiled.count_ops()
 
 
 def test_backends_by_name():

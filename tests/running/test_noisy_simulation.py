@@ -1,6 +1,8 @@
 import math
 
+import numpy as np
 import pytest
+import scipy
 from qiskit import QuantumCircuit, transpile
 from qiskit.primitives import BackendSamplerV2, StatevectorSampler
 from qiskit.providers.fake_provider import GenericBackendV2
@@ -58,12 +60,12 @@ def test_a_simulation_is_noisy_repeatable_and_says_what_it_is():
 
 def test_a_wide_circuit_without_entanglement_is_simulated():
     concepts = ql.BernsteinVazirani(40)
-    result = ql.learn(ql.plan(concepts), concepts.teacher(2**39 + 5), line(40), 100, seed=1)
+    result = ql.learn(ql.plan(concepts), concepts.teacher(2**39 + 5), line(41), 100, seed=1)
     assert result.guess == 2**39 + 5
 
 
 def test_too_long_a_simulation_is_refused():
-    concepts = ql.Majority(24)
+    concepts = ql.Majority(28)
     with pytest.raises(ql.LimitError, match="estimate it with predict"):
         ql.learn(ql.plan(concepts, "impatient"), concepts.teacher(1), GenericBackendV2(40, seed=1))
 
@@ -98,3 +100,34 @@ def test_a_seeded_sampler_does_not_repeat_a_missed_search(kind):
     concepts = ql.Battleship(16, 7)
     result = ql.learn(ql.plan(concepts, "bisect"), concepts.teacher(5), kind(seed=0), 50)
     assert result.counts == {5: 50}
+
+
+def test_trajectories_agree_with_the_density_matrix():
+    """Strong decay on a branched device: most shots meet several errors, and none is a Pauli."""
+    device = GenericBackendV2(7, coupling_map=CouplingMap.from_grid(2, 4).reduce(range(7)), seed=3)
+    device.target.qubit_properties = [QubitProperties(t1=3e-5, t2=5e-5)] * 7
+    compiled = ql.compile_for(ql.plan(ql.Majority(6)).circuit(ql.Majority(6).teacher(9)), device)
+    simulation, counts = NoisySimulation(compiled, device.target), []
+    for method, shots in (("density_matrix", 100_000), ("trajectories", 2000)):
+        simulation._method = lambda shots, method=method: (method, 0.0)
+        counts.append(np.bincount([*simulation.sample(shots, 1).elements()], minlength=64))
+    assert counts[1].sum() == 2000
+    assert 0.05 < counts[1][9] / 2000 < 0.35
+    assert scipy.stats.chi2_contingency(counts).pvalue > 0.001
+
+
+@pytest.mark.parametrize("backend", [FakeKingston, lambda: AerSimulator.from_backend(line(7))])
+def test_runs_with_clean_work_qubits_succeed_more_often(backend):
+    concepts = ql.Majority(6)
+    plan = ql.plan(concepts, "patient", queries=2)
+    result = ql.learn(plan, concepts.teacher(39), backend(), 3000, seed=1)
+    assert max(result.counts) < 64
+    assert 0 < result.clean_shots < 3000
+    assert result.clean_success_rate > 1.1 * result.success_rate
+
+
+def test_work_qubits_stay_out_of_an_adaptive_learners_words():
+    concepts = ql.Majority(7)
+    result = ql.learn(ql.plan(concepts, "odd-majority"), concepts.teacher(77), FakeKingston(), 300)
+    assert result.guess == 77
+    assert result.success_rate > 0.25

@@ -1,100 +1,125 @@
 """Noisy runs on a device model, with gate, idle and readout errors on the used qubits alone."""
 
 import functools
+import math
 from collections import Counter
 
+import numpy as np
+import scipy
 from qiskit import QuantumCircuit
 from qiskit.circuit import Instruction
-from qiskit.transpiler import QubitProperties, Target
+from qiskit.quantum_info import Kraus, SuperOp
+from qiskit.transpiler import Target
 from qiskit_aer import AerSimulator
-from qiskit_aer.noise import NoiseModel, thermal_relaxation_error
-from qiskit_aer.noise.device import basic_device_gate_errors, basic_device_readout_errors
 
 from ...compiling.calibration import Calibration
 from ...support.checks import LimitError
 from ...support.progress import report
 from ...synthesis.cost_models import amplitudes
 from ..counts import checked, counts_of
+from .channels import Channel, channels
 from .memory import available_memory, check_memory
+from .trajectories import Trajectories
 
 MAX_MINUTES = 30
 
+_SHALLOW = 5
+"""With at most this many two-qubit gates a qubit, as in Bernstein–Vazirani, bonds stay small."""
+_DENSITY_QUBITS = 13
+"""The density matrix then takes a gigabyte."""
+_HELD_STATES = 12
+"""Trajectories hold about three states for each level of branches, in single precision."""
+
 
 class NoisySimulation:
-    """A compiled circuit under its device's noise, ready to be sampled."""
+    """A compiled circuit under its device's noise, ready to be sampled.
+
+    Its measurements come last, one for each classical bit.
+    """
 
     def __init__(self, compiled: QuantumCircuit, target: Target) -> None:
-        self._compiled, self._calibration = compiled, Calibration(target)
-        self._events, _ = self._calibration.timeline(compiled)
-        used = sorted({qubit for event in self._events for qubit in event.qubits})
-        self._wires = {qubit: wire for wire, qubit in enumerate(used)}
+        self._calibration = Calibration(target)
+        self.budget = self._calibration.budget(compiled)
+        events, _ = self._calibration.timeline(compiled)
+        self._gates = [event for event in events if event.item.name != "measure"]
+        read = {e.item.clbits[0]: e.qubits[0] for e in events if e.item.name == "measure"}
+        self._measured = tuple(read[bit] for bit in compiled.clbits)
+        self._used = sorted({qubit for event in events for qubit in event.qubits})
 
     def sample(self, shots: int, seed: int) -> Counter[int]:
+        """Counts by word, whose bit i is the circuit's classical bit i."""
         method, seconds = self._method(shots)
-        wait = f", about {seconds:,.0f} s" if seconds > 5 else ""
-        report(f"simulating {len(self._wires)} noisy qubits as a {method}{wait}")
-        circuit, noise = self._noisy
-        simulator = AerSimulator(method=method, noise_model=noise)
-        return counts_of(checked(simulator.run(circuit, shots=shots, seed_simulator=seed)))
+        doing = f"simulating {len(self._used)} noisy qubits"
+        report(doing + (f", about {seconds:,.0f} s" if seconds > 5 else ""))
+        rng = np.random.default_rng(seed)
+        if method == "trajectories":
+            counts = self._trajectories.sample(
+                self._measured,
+                shots,
+                rng,
+                lambda done: report(f"{doing}: {done:,} of {shots:,} shots"),
+            )
+        else:
+            circuit = self._for_aer(as_kraus=method != "density_matrix")
+            job = AerSimulator(method=method).run(circuit, shots=shots, seed_simulator=seed)
+            counts = counts_of(checked(job))
+        return self._misread(counts, rng)
 
     def _method(self, shots: int) -> tuple[str, float]:
         """The method that should finish first, and its seconds. The same on every machine."""
-        width, events = len(self._wires), self._events
-        steps = sum(event.item.name != "rz" for event in events)
-        states = amplitudes(width)
-        times = {"statevector": shots * steps * (5e-6 + 8e-9 * states)}
-        if width <= 13:
-            times["density_matrix"] = steps * 4e-9 * states**2
-        if all(len(event.qubits) == 1 for event in events):
-            times["matrix_product_state"] = shots * (steps * 1e-5 + width**2 * 1e-6)
+        width, errors = len(self._used), self.budget.gates + self.budget.idling
+        states, steps = amplitudes(width), self.budget.two_qubit_gates / 2 + width
+        # Fitted to timings on one core. Only a shot with an error needs a run of its own.
+        passes = (steps / 8 + 10 * errors) * shots * -math.expm1(-errors) + steps
+        times = {"trajectories": passes * (2.5e-5 + 4e-9 * states) + 1e-3 * steps}
+        if width <= _DENSITY_QUBITS:
+            times["density_matrix"] = steps * 2e-8 * states**2 + 5e-6 * shots
+        if self.budget.two_qubit_gates <= _SHALLOW * width:
+            times["matrix_product_state"] = shots * steps * 1.5e-4
         method = min(times, key=times.__getitem__)
         if times[method] > 60 * MAX_MINUTES:
-            fewer = int(shots * 60 * MAX_MINUTES / times["statevector"])
+            fewer = int(shots * 60 * MAX_MINUTES / times["trajectories"]) if width < 30 else 0
             raise LimitError(
-                f"a noisy simulation of {width} qubits and {len(events):,} gates with {shots:,} "
-                f"shots would take over {MAX_MINUTES} minutes; use a smaller plan"
+                f"a noisy simulation of {width} qubits and {len(self._gates):,} gates with "
+                f"{shots:,} shots would take over {MAX_MINUTES} minutes; use a smaller plan"
                 f"{f' or at most {fewer:,} shots' if fewer else ''}, or estimate it with predict"
             )
-        entries = {"statevector": states, "density_matrix": states**2}.get(method, width)
-        check_memory(16 * entries, available_memory(), f"{width} noisy qubits")
+        sizes = {"trajectories": 8 * _HELD_STATES * states, "density_matrix": 16 * states**2}
+        check_memory(sizes.get(method, width), available_memory(), f"{width} noisy qubits")
         return method, times[method]
 
     @functools.cached_property
-    def _noisy(self) -> tuple[QuantumCircuit, NoiseModel]:
-        """The circuit on its used qubits with their waits as errors, and the other errors."""
+    def _channels(self) -> list[Channel]:
+        return list(channels(self._gates, self._calibration))
 
-        @functools.cache
-        def relaxation(qubit: int, picoseconds: int) -> Instruction:
-            t1, t2 = self._calibration.lifetimes(qubit)
-            return thermal_relaxation_error(t1, t2, picoseconds * 1e-12).to_instruction()
+    @functools.cached_property
+    def _trajectories(self) -> Trajectories:
+        return Trajectories(self._channels)
 
-        circuit = QuantumCircuit(len(self._wires))
-        circuit.add_bits(self._compiled.clbits)
-        for item, qubits, waits in self._events:
-            circuit.append(item.operation, [self._wires[qubit] for qubit in qubits], item.clbits)
-            for qubit, wait in zip(qubits, waits, strict=True):
-                if wait > 1e-12 and self._calibration.decay(qubit):
-                    circuit.append(relaxation(qubit, round(wait * 1e12)), [self._wires[qubit]])
+    def _for_aer(self, *, as_kraus: bool) -> QuantumCircuit:
+        """The channels on the used qubits, numbered so that coupled ones are close together."""
+        coupled = np.zeros((len(self._used),) * 2)
+        for _, qubits in self._channels:
+            coupled[self._used.index(qubits[0]), self._used.index(qubits[-1])] = 1
+        order = scipy.sparse.csgraph.reverse_cuthill_mckee(scipy.sparse.csr_array(coupled))
+        wires = {self._used[place]: wire for wire, place in enumerate(order)}
+        circuit = QuantumCircuit(len(wires), len(self._measured))
+        for matrix, qubits in self._channels:
+            if as_kraus:
+                step = Kraus(SuperOp(matrix)).to_instruction()
+            else:
+                step = Instruction("superop", len(qubits), 0, [matrix])
+            circuit.append(step, [wires[qubit] for qubit in qubits])
+        circuit.measure([wires[qubit] for qubit in self._measured], circuit.clbits)
+        return circuit
 
-        noise, target = NoiseModel(), self._used_part()
-        for name, wires, error in basic_device_gate_errors(target=target):
-            noise.add_quantum_error(error, name, wires)
-        for wires, error in basic_device_readout_errors(target=target):
-            noise.add_readout_error(error, wires)
-        return circuit, noise
-
-    def _used_part(self) -> Target:
-        """A target of just the instructions that occur: Aer models all that it is given."""
-        device = self._calibration.target
-        lifetimes = [QubitProperties(*self._calibration.lifetimes(q)) for q in self._wires]
-        part = Target(num_qubits=len(self._wires), qubit_properties=lifetimes)
-        places = {(event.item.name, event.qubits) for event in self._events}
-        known = sorted(places & self._calibration.errors.keys())
-        for name in sorted({name for name, _ in known}):
-            properties = {
-                tuple(self._wires[qubit] for qubit in on): device[name][on]
-                for other, on in known
-                if other == name
-            }
-            part.add_instruction(device.operation_from_name(name), properties)
-        return part
+    def _misread(self, counts: Counter[int], rng: np.random.Generator) -> Counter[int]:
+        """Flip each bit of each shot with its qubit's readout error."""
+        for bit, qubit in enumerate(self._measured):
+            words = sorted(counts)
+            error = self._calibration.errors.get(("measure", (qubit,)), 0.0)
+            flips = rng.binomial([counts[word] for word in words], error)
+            for at in np.flatnonzero(flips):
+                counts[words[at]] -= int(flips[at])
+                counts[words[at] ^ 1 << bit] += int(flips[at])
+        return +counts

@@ -17,6 +17,7 @@ from ...synthesis.standard import STANDARD
 from ..aer.memory import check_fits
 from ..counts import checked, counts_of
 from ..ibm.options import IbmOptions
+from ..mitigation import readout_errors
 from .base import Sampler
 from .target import TargetRunner
 
@@ -50,7 +51,7 @@ class BackendRunner(TargetRunner):
         )
 
     def sampler(self, circuit: QuantumCircuit, options: CompileOptions) -> Sampler:
-        compiled = self.compile(circuit, options)
+        compiled = self.compile(circuit, replace(options, measure_work=self.noisy))
         if self._simulated:
             check_fits(compiled, self._aer)
 
@@ -58,7 +59,11 @@ class BackendRunner(TargetRunner):
             seeded = {"seed_simulator": seed} if self._simulated else {}
             return counts_of(checked(self.backend.run(compiled, shots=shots, **seeded)))
 
-        return Sampler(self.name, sample, self.errors(compiled) if self.noisy else None)
+        if not self.noisy:
+            return Sampler(self.name, sample)
+        checks_work = compiled.num_clbits > circuit.num_clbits
+        misread = readout_errors(compiled, self.target)
+        return Sampler(self.name, sample, self.errors(compiled), checks_work, misread)
 
 
 def for_simulator(

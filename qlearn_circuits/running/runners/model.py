@@ -1,6 +1,7 @@
 """Device models, which are simulated under the noise that their target describes."""
 
 import sys
+from dataclasses import replace
 from typing import Any, Self
 
 from qiskit import QuantumCircuit
@@ -9,6 +10,7 @@ from qiskit.providers.fake_provider import GenericBackendV2
 from ...compiling.options import CompileOptions
 from ..aer.noisy import NoisySimulation
 from ..ibm.options import IbmOptions
+from ..mitigation import readout_errors
 from .base import Sampler
 from .target import TargetRunner
 
@@ -29,6 +31,12 @@ class ModelRunner(TargetRunner):
         return None
 
     def sampler(self, circuit: QuantumCircuit, options: CompileOptions) -> Sampler:
-        compiled = self.compile(circuit, options)
+        compiled = self.compile(circuit, replace(options, measure_work=True))
         simulation = NoisySimulation(compiled, self.target)
-        return Sampler(f"{self.name} (noisy simulation)", simulation.sample, self.errors(compiled))
+        return Sampler(
+            f"{self.name} (noisy simulation)",
+            simulation.sample,
+            simulation.budget.errors,
+            checks_work=compiled.num_clbits > circuit.num_clbits,
+            readout_errors=readout_errors(compiled, self.target),
+        )

@@ -1,0 +1,97 @@
+"""One try at fitting a shape to a region of a device."""
+
+import functools
+import math
+
+from qiskit import QuantumCircuit
+from qiskit.transpiler import (
+    PassManager,
+    StagedPassManager,
+    Target,
+    TranspilerError,
+    generate_preset_pass_manager,
+)
+from qiskit.transpiler.passes import FilterOpNodes
+
+from ..support.progress import report
+from .binding import Template
+from .placement import Region
+from .queries import FENCES
+from .shapes import Shape, fill
+
+_SMALLEST_SAFE_ANGLE = 1e-3
+"""Optimisation levels 2 and 3 round away two-qubit rotations not far below this."""
+_MOST_GATES_TO_POLISH = 100_000
+"""Beyond this, Qiskit's full optimisation takes minutes and gains under one percent."""
+_WITHOUT_FENCES = FilterOpNodes(lambda node: node.label not in FENCES)
+
+
+class Try:
+    """A shape, placed and routed with one seed. It is judged with generic gates in its slots."""
+
+    def __init__(self, shape: Shape, level: int, region: Region, seed: int) -> None:
+        self._level, self._region = level, region
+        self._small = len(shape.circuit) <= _MOST_GATES_TO_POLISH
+        report(f"transpiling {len(shape.circuit):,} gates")
+        manager = StagedPassManager(
+            ["init", "layout", "routing"],
+            init=_preset(region.target, level).init,
+            layout=region.layout(seed, 4 if self._small else 1),
+            routing=region.relocation(strict=False),
+        )
+        self._routed = _run(manager, shape.circuit)
+
+    @functools.cached_property
+    def stand_in(self) -> QuantumCircuit:
+        """The compiled circuit with generic gates in its slots, on the qubits that suit it best."""
+        filled = fill(self._routed.copy_empty_like(), self._routed.data, None)
+        properties: dict[str, object] = {}
+        self._routed.layout.write_into_property_set(properties)
+        moving = PassManager([_WITHOUT_FENCES]) + self._region.relocation(strict=True)
+        return moving.run(self._finish(filled), property_set=properties)
+
+    def template(self) -> Template:
+        """What is kept of the best try."""
+        final = self.stand_in if self._small else self._routed
+        before, after = self._routed.layout.initial_layout, final.layout.initial_layout
+        moves = {
+            self._routed.qubits[place]: final.qubits[after[qubit]]
+            for qubit, place in before.get_virtual_bits().items()
+        }
+        return Template(self._routed, self._finish, moves, final.copy_empty_like())
+
+    @property
+    def _finish(self) -> functools.partial[QuantumCircuit]:
+        preset = _preset(self._region.target, self._level)
+        return functools.partial(_run, preset.translation + preset.optimization)
+
+
+def translated(circuit: QuantumCircuit, target: Target) -> QuantumCircuit:
+    """A fenced circuit in the gates of a device that needs no routing."""
+    report(f"transpiling {len(circuit):,} gates")
+    manager = _preset(target, level_for(circuit))
+    manager.post_optimization = PassManager([_WITHOUT_FENCES])
+    return _run(manager, circuit)
+
+
+def level_for(circuit: QuantumCircuit) -> int:
+    """Qiskit's highest optimisation level that is exact and quick on this circuit."""
+    if len(circuit) > _MOST_GATES_TO_POLISH:
+        return 1
+    angles = {value for item in circuit.data for value in item.params if isinstance(value, float)}
+    tiny = any(1e-12 < abs(math.remainder(a, math.pi / 2)) < _SMALLEST_SAFE_ANGLE for a in angles)
+    return 1 if tiny else 3
+
+
+def _preset(target: Target, level: int) -> StagedPassManager:
+    # Naming a layout method keeps Qiskit from moving the circuit again at the end.
+    return generate_preset_pass_manager(
+        level, target=target, seed_transpiler=0, layout_method="trivial"
+    )
+
+
+def _run(manager: PassManager, circuit: QuantumCircuit) -> QuantumCircuit:
+    try:
+        return manager.run(circuit)
+    except TranspilerError as error:
+        raise ValueError(f"the device cannot run this circuit: {error.message}") from error
