@@ -4,6 +4,7 @@ An oracle is a classical function made of quantum gates, so at any moment few of
 superposition. Those are *open*, and held as a small tensor. Each other qubit is a plain bit.
 """
 
+import copy
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -23,6 +24,10 @@ from ..synthesis.standard import is_standard
 
 MAX_OPEN = 12
 """With more qubits in superposition, Aer is the faster."""
+_MAX_ENTRIES = 2**22
+"""A tensor of 64 MB."""
+_FEW_OPEN = 4
+"""A Toffoli in elementary gates opens one qubit. More than this may be copies of one another."""
 _NEGLIGIBLE = 1e-4
 """An amplitude that rounded angles leave behind. It is dropped, and missed in the final norm."""
 _RULE_WORK = 300
@@ -31,6 +36,10 @@ _RULE_WORK = 300
 
 class TooEntangled(Exception):
     """More than ``MAX_OPEN`` qubits are in superposition."""
+
+
+class _TooLarge(Exception):
+    """There are too many inputs at once for so many open qubits."""
 
 
 class Images(NamedTuple):
@@ -63,10 +72,21 @@ class BasisSimulator:
         self._add(sketch, range(sketch.width), sketch.width)
         self.work = 0
         """The array entries that the latest run went through, for each input."""
-        self.most_open = 0
+        self._batch = 2**16
 
     def run(self, inputs: Bools) -> Images:
         """``inputs`` is by qubit, then input. Further qubits start in |0⟩."""
+        parts, done = [], 0
+        while done < inputs.shape[1]:
+            try:
+                parts.append(self._run(inputs[:, done : done + self._batch]))
+                done += self._batch
+            except _TooLarge:
+                self._batch //= 4
+        bits, amplitudes = (np.concatenate(part, axis=-1) for part in zip(*parts, strict=True))
+        return Images(bits, amplitudes * np.exp(1j * self._phase))
+
+    def _run(self, inputs: Bools) -> Images:
         state = _State(np.pad(inputs, ((0, self._width - len(inputs)), (0, 0))))
         waiting: dict[int, Numbers] = {}
         for step in self._steps:
@@ -85,10 +105,8 @@ class BasisSimulator:
                     waiting[qubit] = matrix
         for qubit, matrix in waiting.items():
             state.apply(matrix, [qubit])
-        self.work, self.most_open = state.work, state.most_open
-        while state.open:
-            state.close(state.open[0], surely=True)
-        return Images(state.bits, state.tensor * np.exp(1j * self._phase))
+        self.work = state.work
+        return state.likeliest()
 
     def _add(self, sketch: Sketch, wires: Sequence[int], free: int) -> None:
         """Add gates on ``wires``. Any work qubits that they lack are taken from ``free`` on."""
@@ -138,12 +156,15 @@ def _keeps_basis(matrix: Numbers) -> bool:
 
 
 class _State:
-    """``tensor`` has an axis for each open qubit, and a last one for the inputs."""
+    """``tensor`` has an axis for each open qubit, and a last one for the terms.
+
+    There is a term for each input, until a split makes two of each: one for each value of a qubit.
+    """
 
     def __init__(self, bits: Bools) -> None:
         self.bits, self.open = bits, list[int]()
         self.tensor: Any = np.ones(bits.shape[1], dtype=complex)
-        self.work = self.most_open = 0
+        self.inputs, self.work = bits.shape[1], 0
 
     def apply(
         self, matrix: Numbers, targets: Sequence[int], controls: Sequence[tuple[int, bool]] = ()
@@ -152,12 +173,13 @@ class _State:
         flips = keeps_basis and abs(matrix[0, 0]) < _NEGLIGIBLE
         entangles = targets[0] in self.open or any(qubit in self.open for qubit, _ in controls)
         if mixes := not keeps_basis or (flips and entangles):
+            self._split_copies()
             for qubit in targets:
                 self._open(qubit)
         active: Any = True
         for qubit, value in controls:
             active = active & (self._value(qubit) == value)
-        self.work += self.tensor.size // self.bits.shape[1] * (len(matrix) ** 2 if mixes else 1)
+        self.work += self.tensor.size // self.inputs * (len(matrix) ** 2 if mixes else 1)
 
         if mixes:
             axes = [self.open.index(qubit) for qubit in reversed(targets)]
@@ -165,7 +187,7 @@ class _State:
             turned = (matrix @ front.reshape(len(matrix), -1)).reshape(front.shape)
             self.tensor = np.where(active, np.moveaxis(turned, range(len(axes)), axes), self.tensor)
             for qubit in targets:
-                self.close(qubit)
+                self._close(qubit)
             return
         on_zero, on_one = (matrix[1, 0], matrix[0, 1]) if flips else matrix.diagonal()
         if on_zero != 1 or on_one != 1:
@@ -182,13 +204,30 @@ class _State:
         else:
             angles = np.vectorize(rule.angle_at, otypes=[float])(points)
         self.tensor *= np.exp(1j * angles)
-        self.work += (len(qubits) + (0 if is_table else _RULE_WORK)) * 2 ** len(self.open)
+        self.work += (len(qubits) + (0 if is_table else _RULE_WORK)) * (
+            self.tensor.size // self.inputs
+        )
 
-    def close(self, qubit: int, *, surely: bool = False) -> None:
-        """Make an open qubit a plain bit if it is one. ``surely`` takes the likelier value."""
+    def likeliest(self) -> Images:
+        """Add up the terms that have come to the same basis state, and take each input's largest."""
+        while self.open:
+            self._split()
+        if len(self.tensor) == self.inputs:
+            return Images(self.bits, self.tensor)
+        terms = np.flatnonzero(np.abs(self.tensor) > _NEGLIGIBLE / 2**MAX_OPEN)
+        keys = np.column_stack([terms % self.inputs, np.packbits(self.bits[:, terms], axis=0).T])
+        keys, first, group = np.unique(keys, axis=0, return_index=True, return_inverse=True)
+        sums = np.zeros(len(keys), dtype=complex)
+        np.add.at(sums, group.ravel(), self.tensor[terms])
+        order = np.lexsort((-np.abs(sums), keys[:, 0]))
+        best = order[np.searchsorted(keys[:, 0], np.arange(self.inputs))]
+        return Images(self.bits[:, terms[first[best]]], sums[best])
+
+    def _close(self, qubit: int) -> None:
+        """Make an open qubit a plain bit, if it is one in every term."""
         zero, one = np.moveaxis(self.tensor, self.open.index(qubit), 0)
         sizes = [np.abs(half).reshape(-1, self.bits.shape[1]).max(axis=0) for half in (zero, one)]
-        if surely or np.minimum(*sizes).max() < _NEGLIGIBLE:
+        if np.minimum(*sizes).max() < _NEGLIGIBLE:
             self.bits[qubit] = sizes[1] > sizes[0]
             self.tensor = np.where(self.bits[qubit], one, zero)
             self.open.remove(qubit)
@@ -196,11 +235,30 @@ class _State:
     def _open(self, qubit: int) -> None:
         if qubit in self.open:
             return
-        if len(self.open) == MAX_OPEN:
+        if self.tensor.size >= self.inputs * 2**MAX_OPEN:
             raise TooEntangled
+        if self.tensor.size >= _MAX_ENTRIES:
+            raise _TooLarge
         self.tensor = np.stack([self.tensor * ~self.bits[qubit], self.tensor * self.bits[qubit]])
         self.open.insert(0, qubit)
-        self.most_open = max(self.most_open, len(self.open))
+
+    def _split(self) -> None:
+        """Make the qubit that has been open longest a plain bit, in twice as many terms."""
+        qubit, terms = self.open[-1], self.bits.shape[1]
+        self.bits, self.open = np.tile(self.bits, 2), self.open[:-1]
+        self.bits[qubit] = np.arange(2 * terms) >= terms
+        self.tensor = self.tensor.reshape(*self.tensor.shape[:-2], 2 * terms)
+
+    def _split_copies(self) -> None:
+        """Split, where many qubits are open only because they were computed from one of them."""
+        if len(self.open) <= _FEW_OPEN:
+            return
+        trial = copy.copy(self)
+        trial._split()
+        for qubit in list(trial.open):
+            trial._close(qubit)
+        if len(trial.open) <= len(self.open) - _FEW_OPEN:
+            self.bits, self.open, self.tensor = trial.bits, trial.open, trial.tensor
 
     def _value(self, qubit: int) -> Any:
         """The qubit's value, in a shape that broadcasts against the tensor."""

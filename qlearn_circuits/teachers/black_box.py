@@ -14,7 +14,7 @@ from ..support.progress import report
 from ..synthesis.cost_models import MatrixProductState, Statevector
 from ..synthesis.sketch import Sketch
 from .aer_runs import run_on_basis_states, run_on_state
-from .basis_states import MAX_OPEN, BasisSimulator, Images, TooEntangled
+from .basis_states import BasisSimulator, Images, TooEntangled
 
 COMPLETE_SECONDS = 5.0
 """An oracle is read at every point if that should take no longer."""
@@ -24,8 +24,8 @@ _ENTRY_SECONDS, _AER_GATE_SECONDS = 6e-9, 1e-4
 """One step on an array's entry, and one gate on a matrix product state, as measured."""
 _MAX_POINTS, _MAX_STATE_QUBITS = 2**24, 24
 """An array of that many complex numbers takes 256 MB."""
-_BATCH_ENTRIES = 2**22
-"""The entries to work on at once: memory stays below some hundreds of megabytes."""
+_BATCH_BITS = 2**24
+"""The input bits to hold at once."""
 _FIRST_POINTS = 16
 """These are run first, to catch most faults at once and to see what a point costs."""
 
@@ -58,12 +58,9 @@ class BlackBox:
             return self._all
         if self._all is not None and max(points) < self.points:
             return self._all[np.asarray(points)]
-        parts, done = [], 0
-        while done < len(points):
-            size = _BATCH_ENTRIES // max(2**self._most_open, self.oracle.num_qubits // 8)
-            parts.append(self._factors(points[done : done + size]))
-            done += size
-        return np.concatenate(parts)
+        size = _BATCH_BITS // self.oracle.num_qubits
+        batches = (points[start : start + size] for start in range(0, len(points), size))
+        return np.concatenate([self._factors(batch) for batch in batches])
 
     def read_all(self) -> Numbers | None:
         """The factor at every point, if that takes only seconds."""
@@ -90,11 +87,6 @@ class BlackBox:
             seconds["statevector"] = Statevector().seconds(self._as_statevector, width)
         way = min(seconds, key=seconds.__getitem__)
         return way if seconds[way] <= COMPLETE_SECONDS else None
-
-    @property
-    def _most_open(self) -> int:
-        """Before the first run, the worst is assumed."""
-        return self._simulator.most_open if self._simulator.work else MAX_OPEN
 
     @cached_property
     def _as_statevector(self) -> Sketch:

@@ -16,6 +16,15 @@ from qlearn_circuits.teachers.basis_states import BasisSimulator
 INPUTS = (np.arange(16) >> np.arange(4)[:, None] & 1).astype(bool)
 
 
+def test_one_superposed_qubit_may_be_copied_any_number_of_times():
+    spread = Sketch(60).h(0)
+    for qubit in range(59):
+        spread.cx(qubit, qubit + 1)
+    simulator = BasisSimulator(spread.around(Sketch(60).cz(59, 1)))
+    bits, amplitudes = simulator.run(np.zeros((60, 3), dtype=bool))
+    assert (np.flatnonzero(bits[:, 2]).tolist(), amplitudes[2]) == ([0], pytest.approx(1))
+
+
 def on_aer(sketch):
     return run_on_basis_states(lowering_for(MatrixProductState()).flatten(sketch, 0), INPUTS)
 
