@@ -27,6 +27,8 @@ class CompileOptions:
     """Whether, on a device, nothing outside an oracle call may depend on the secret."""
     measure_work: bool = False
     """Whether the work qubits are measured too, into bits that follow the circuit's own."""
+    shots: int = 1024
+    """The runs to expect. They can make one method of simulation faster than another."""
 
     @classmethod
     def checked(

@@ -209,7 +209,7 @@ class _State:
         )
 
     def likeliest(self) -> Images:
-        """Add up the terms that have come to the same basis state, and take each input's largest."""
+        """Add up the terms with the same basis state, and take the largest for each input."""
         while self.open:
             self._split()
         if len(self.tensor) == self.inputs:

@@ -2,12 +2,14 @@ import numpy as np
 import pytest
 from qiskit import QuantumCircuit
 from qiskit.primitives import StatevectorSampler
+from qiskit.quantum_info import Statevector, random_clifford
 from qiskit_aer import AerSimulator
 from qiskit_aer.noise import NoiseModel, depolarizing_error
 from scipy.stats import binomtest
 
 import qlearn_circuits as ql
 from qlearn_circuits.compiling.options import CompileOptions
+from qlearn_circuits.running.aer.memory import container_room
 from qlearn_circuits.running.aer.noiseless import Simulation
 from qlearn_circuits.running.counts import RunError, checked
 
@@ -61,17 +63,84 @@ def test_wide_runs_match_the_prediction(concepts, method):
     assert binomtest(result.counts[target], 2000, result.success_probability).pvalue > 1e-3
 
 
-def test_stabilizer_shots_follow_the_state():
-    circuit = QuantumCircuit(4, 3)
-    circuit.h([0, 3])
-    circuit.x(2)
-    circuit.cx([0, 3], [1, 2])
-    circuit.measure(range(3), range(3))
-    counts = Simulation(circuit, AerSimulator(method="stabilizer"), CompileOptions()).sample(
-        40_000, 1
-    )
-    assert set(counts) == {0b000, 0b011, 0b100, 0b111}
-    np.testing.assert_allclose(list(counts.values()), 10_000, rtol=0.04)
+@pytest.mark.parametrize("method", ["stabilizer", "matrix_product_state", "statevector"])
+@pytest.mark.parametrize("seed", range(3))
+def test_shots_follow_the_state_wherever_each_qubit_is_read(method, seed):
+    circuit = QuantumCircuit(6, 3)
+    circuit.compose(random_clifford(5, seed).to_circuit(), range(1, 6), inplace=True)
+    if method != "stabilizer":
+        circuit.ry(0.7, range(1, 6))
+        circuit.cx(5, 2)
+    expected = Statevector(circuit).probabilities([4, 1, 2])
+    circuit.measure([2, 4, 1], [2, 0, 1])
+    counts = Simulation(circuit, AerSimulator(method=method), CompileOptions()).sample(10**6, 1)
+    np.testing.assert_allclose([counts[word] / 10**6 for word in range(8)], expected, atol=2e-3)
+
+
+@pytest.mark.parametrize("method", ["stabilizer", "matrix_product_state"])
+def test_a_measurement_that_gates_follow(method):
+    circuit = QuantumCircuit(1, 2)
+    for clbit in range(2):
+        circuit.h(0)
+        circuit.measure(0, clbit)
+    counts = Simulation(circuit, AerSimulator(method=method), CompileOptions()).sample(400, 1)
+    assert set(counts) == {0, 1, 2, 3}
+
+
+@pytest.mark.parametrize("concepts", [ql.Grover(8), ql.Battleship(12, 3), ql.Majority(4)], ids=repr)
+def test_very_many_iterations_on_few_qubits(concepts):
+    plan = ql.plan(concepts, iterations=1001)
+    result = ql.learn(plan, concepts.teacher(5), shots=10**6, seed=1)
+    seen = [result.counts.get(label, 0) / 10**6 for label in range(concepts.size)]
+    np.testing.assert_allclose(seen, plan.distribution(5), atol=2e-3)
+
+
+def test_many_shots_change_the_method():
+    assert "matrix_product" in learn(ql.Majority(22), 5, shots=1).backend
+    with pytest.raises(ql.LimitError, match="hours"):
+        learn(ql.Majority(200), 5, shots=10**7)
+
+
+def test_no_memory_limit_is_not_a_negative_one():
+    assert learn(ql.Majority(4), 5, AerSimulator(max_memory_mb=-1)).guess == 5
+
+
+@pytest.mark.parametrize(
+    ("listing", "folder", "names"),
+    [
+        ("0::/box/inner", "box", ("memory.max", "memory.current", "inactive_file")),
+        (
+            "3:cpu:/\n2:memory:/elsewhere",
+            "memory",
+            ("memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file"),
+        ),
+    ],
+)
+def test_a_containers_limit_is_seen(tmp_path, listing, folder, names):
+    files = {
+        "proc/self/cgroup": listing,
+        "sys/fs/cgroup/box/inner/memory.max": "max\n",
+        f"sys/fs/cgroup/{folder}/{names[0]}": "1000\n",
+        f"sys/fs/cgroup/{folder}/{names[1]}": "700\n",
+        f"sys/fs/cgroup/{folder}/memory.stat": f"anon 5\n{names[2]} 50\n",
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    assert list(container_room(tmp_path)) == [350]
+
+
+def test_stopping_at_the_first_confirmed_answer():
+    plan, teacher = ql.plan(ql.Majority(8), "impatient"), ql.Majority(8).teacher(9)
+    results = [ql.learn(plan, teacher, seed=seed, until_confirmed=True) for seed in range(30)]
+    for result in results:
+        assert (result.guess, result.confirmed, result.counts[9]) == (9, True, 1)
+        assert result.total_membership_queries == result.shots == sum(result.counts.values())
+        assert result.confirmation_queries == len(result.counts)
+    average = np.mean([result.shots for result in results])
+    assert average == pytest.approx(1 / plan.success_probability, rel=0.4)
+    with pytest.raises(ValueError, match="needs an equivalence oracle"):
+        ql.learn(plan, ql.Teacher(teacher.membership), until_confirmed=True)
 
 
 @pytest.mark.parametrize(

@@ -21,6 +21,8 @@ from ...synthesis.lowering import TooFewWorkQubits
 from ...synthesis.sketch import Sketch
 from ...synthesis.standard import keeps_stabilizers
 from ..counts import checked, counts_of
+from .final_states import from_matrix_product, from_probabilities, from_tableau, unmeasured
+from .fusion import fused
 from .memory import available_memory, check_memory, dense_bytes
 
 MAX_HOURS = 6
@@ -28,6 +30,10 @@ METHODS = ("statevector", "matrix_product_state", "stabilizer")
 
 _QUICK = 0.05
 """Seconds below which it does not pay to look for a faster method."""
+_SHOTS_AT_ONCE = 2**17
+"""Aer takes 120 bytes and a microsecond for each shot that it draws itself."""
+_GATE_SECONDS, _SITE_SECONDS = 15e-6, 50e-6
+"""Loading one gate, and sampling one qubit of a matrix product state, as timed."""
 _HOPELESS_QUBITS = 50
 """No machine holds such a statevector, so its gates are not even built."""
 _OUR_OPTIONS: dict[str, dict[str, Any]] = {
@@ -63,6 +69,8 @@ class Simulation:
         asked = self.simulator.options.method
         automatic = ["statevector", "stabilizer"] if portable else list(METHODS)
         methods = automatic if asked == "automatic" else [asked]
+        if "statevector" in methods and not portable:
+            circuit = fused(circuit)
         ways = _ways(circuit, methods, options)
         room = available_memory(self.simulator)
         best = min(ways, key=lambda way: (max(way.memory, room), way.seconds))
@@ -74,6 +82,7 @@ class Simulation:
         if self.method == "matrix_product_state":
             # Aer takes every two-qubit matrix to double the bond, and refuses what would fit.
             self._settings["max_memory_mb"] = -1
+            self._settings["enable_truncation"] = False  # or idle qubits would leave the state
             if portable:
                 self.circuit = self.circuit.decompose(STEP)
         if asked == "automatic":
@@ -82,36 +91,26 @@ class Simulation:
     def sample(self, shots: int, seed: int) -> Counter[int]:
         wait = f", about {self.seconds:,.0f} s" if self.seconds > 5 else ""
         report(f"running {self.circuit.num_qubits} qubits on Aer as a {self.method}{wait}")
+        as_aer_does = self.method == "statevector" and shots <= _SHOTS_AT_ONCE
+        if as_aer_does or (parts := unmeasured(self.circuit)) is None:
+            return self._sample_on_aer(shots, seed)
+        (gates, qubits), rng = parts, np.random.default_rng(seed)
         if self.method == "stabilizer":
-            return self._sample_tableau(shots, seed)
+            (one_shot,) = self._sample_on_aer(1, seed)
+            return from_tableau(Clifford(gates), qubits, one_shot, shots, rng)
+        if self.method == "statevector":
+            gates.save_probabilities(qubits, label="state")
+            return from_probabilities(self._run(gates, 1, seed).data()["state"], shots, rng)
+        gates.save_matrix_product_state(label="state")
+        return from_matrix_product(self._run(gates, 1, seed).data()["state"], qubits, shots, rng)
+
+    def _sample_on_aer(self, shots: int, seed: int) -> Counter[int]:
         return counts_of(self._run(self.circuit, shots, seed))
 
     def _run(self, circuit: QuantumCircuit, shots: int, seed: int) -> Any:
         return checked(
             self.simulator.run(circuit, shots=shots, seed_simulator=seed, **self._settings)
         )
-
-    def _sample_tableau(self, shots: int, seed: int) -> Counter[int]:
-        """Measure once on Aer, and draw the other shots from the circuit's final tableau.
-
-        Aer would collapse the whole tableau again for each shot. But the outcomes of a stabilizer
-        state are equally likely, and differ by the X parts of its stabilizers.
-        """
-        result = self._run(self.circuit, 1, seed)
-        gates = Sketch.from_circuit(self.circuit)
-        measured = [on[0] for op, on in gates.ops if op.name == "measure"]
-        gates.ops = [(op, on) for op, on in gates.ops if op.name != "measure"]
-        flips = Clifford(gates.to_circuit()).stab_x[:, measured]
-        packed = np.packbits(flips[flips.any(axis=1)], axis=1, bitorder="little")
-        counts = Counter(dict.fromkeys(counts_of(result), shots))
-        rng = np.random.default_rng(seed)
-        for row in packed:
-            flip, split = int.from_bytes(row.tobytes(), "little"), Counter[int]()
-            for outcome, runs in counts.items():
-                flipped = int(rng.binomial(runs, 0.5))
-                split.update({outcome: runs - flipped, outcome ^ flip: flipped})
-            counts = +split
-        return counts
 
 
 def _ways(circuit: QuantumCircuit, methods: list[str], options: CompileOptions) -> list[_Way]:
@@ -159,20 +158,29 @@ def _along_a_line(
     if math.isfinite(bond):  # known to be hopeless before any gate is built?
         _check_time(circuit.num_qubits * _link_seconds(bond))
     line = Expansion(circuit, MatrixProductState(), options)
-    width, reach = line.width, 1.0
+    width, reach, ways = line.width, 1.0, []
     if "stabilizer" in methods and all(map(keeps_stabilizers, line.operations)):
-        return [_Way(5e-11 * width**3, 16.0 * width**2, "stabilizer", line)]
+        # Aer's one measurement of the tableau, as timed.
+        ways.append(_Way(5e-11 * width**3, 16.0 * width**2, "stabilizer", line))
     if "matrix_product_state" not in methods:
-        return []
-    if math.isinf(bond) and len(methods) == 1:  # whoever asks for this method knows their circuit
+        return ways
+    links = line.total(lambda sketch: sum((len(on) - 1) ** 2 for _, on in sketch.ops))
+    if not links:
+        bond = 1
+    elif math.isinf(bond) and len(methods) == 1:  # whoever asks for it knows their circuit
         bond = 2
     elif math.isinf(bond):  # the state may be as entangled as the register can be
         bond, reach = 2.0 ** min(width // 2, circuit.num_clbits + 1, 100), width / 4
-    links = line.total(lambda sketch: sum((len(on) - 1) ** 2 for _, on in sketch.ops))
-    seconds = 15e-6 * line.gates + links * reach * _link_seconds(bond)
+    seconds = _GATE_SECONDS * line.gates + links * reach * _link_seconds(bond)
+    seconds += width * (_SITE_SECONDS + options.shots * _shot_seconds(bond))
     # Beside the tensors, Aer takes about 2 kB for each entry of the smaller ones, as measured.
     memory = 32 * (width + 64) * bond**2 + 2048 * width * min(bond, 256) ** 2 + line.total(_bytes)
-    return [_Way(seconds, memory, "matrix_product_state", line)]
+    return [*ways, _Way(seconds, memory, "matrix_product_state", line)]
+
+
+def _shot_seconds(bond: float) -> float:
+    """One qubit of one shot, if no other shot has the same outcome."""
+    return 1e-7 + 1e-9 * bond**2
 
 
 def _link_seconds(bond: float) -> float:

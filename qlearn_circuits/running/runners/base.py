@@ -6,6 +6,7 @@ import itertools
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple, Self
 
 from qiskit import QuantumCircuit
@@ -41,6 +42,8 @@ class Runner(ABC):
     remote = False
     """Whether a run waits in a queue and spends an allowance."""
     noisy = True
+    simulated = True
+    """Whether its shots come from a simulator."""
 
     @classmethod
     @abstractmethod
@@ -64,7 +67,7 @@ class Runner(ABC):
 
     def learn(self, plan: Plan, teacher: Teacher, shots: int, options: CompileOptions) -> Result:
         """Run the learner, and put its likeliest answers to the teacher."""
-        session = _Session(self, plan, teacher, options)
+        session = _Session(self, plan, teacher, replace(options, shots=shots))
         return session.result(plan.run(session.oracles, session.sample, shots), shots)
 
     def learn_until_confirmed(
