@@ -8,12 +8,15 @@ from typing import Any
 from ..concepts.base import ConceptClass
 from ..gates.adoption import lowering_for
 from ..learners.base import Plan, check_plan
+from ..learners.program import Program
 from ..support.checks import LimitError
 from ..support.display import Summarised, Table, shown
 from ..synthesis.cost_models import Definitions, FewestGates
+from ..synthesis.lowering import Lowering
 from ..synthesis.sketch import Sketch
 from ..synthesis.standard import elementary, is_clifford
 from ..teachers.teacher import Teacher
+from ..theory.windows import Error
 from .options import TOLERANCE, CompileOptions
 
 PART_HEADINGS = ("part", "calls", "two-qubit gates", "depth", "Toffolis", "T gates", "rotations")
@@ -104,9 +107,9 @@ def cost(
         return Cost(repr(plan.task), plan.method, 0, 0, 0, 0, 0, 0, {})
 
     lowering, width = lowering_for(Definitions() if quick else FewestGates()), program.width
-    pool = range(
-        width, width + CompileOptions.checked(None, max_work_qubits, tolerance=tolerance).work_cap
-    )
+    options = CompileOptions.checked(None, max_work_qubits, tolerance=tolerance)
+    pool = range(width, width + options.work_cap)
+    lowering.share(options.tolerance, lambda: _error(program, lowering, pool))
     parts: defaultdict[str, Counter[str]] = defaultdict(Counter)
     counted: dict[tuple[Sketch, int], tuple[Counter[str], _Wires]] = {}
     levels: dict[int, int] = {}
@@ -133,6 +136,14 @@ def cost(
         parts={part: PartCost(**figures) for part, figures in parts.items()},
         **{name: total[name] for name in ("two_qubit_gates", "toffolis", "t_gates", "rotations")},
     )
+
+
+def _error(program: Program, lowering: Lowering, pool: range) -> Error:
+    total = Error()
+    for steps, repeats in program.blocks:
+        for _, gate, qubits in steps if repeats else ():
+            total += lowering.place(gate, qubits, pool)[0].error * repeats
+    return total
 
 
 def _count(sketch: Sketch, wires: list[int]) -> tuple[Counter[str], _Wires]:

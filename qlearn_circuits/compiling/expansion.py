@@ -23,6 +23,7 @@ from ..support.progress import report
 from ..synthesis.cost_models import CostModel, Feature, FewestGates
 from ..synthesis.sketch import Sketch
 from ..synthesis.standard import elementary
+from ..theory.windows import Error
 from .options import PLENTY, TOLERANCE, CompileOptions
 
 MAX_GATES = 10_000_000
@@ -38,6 +39,10 @@ class Expansion:
     Qubits that the circuit uses only as its gates' work qubits are always clean, so they form
     one pool with those that are added. Any of the last ones that end up unused are dropped.
     """
+
+    uses: Counter[Sketch]
+    """How often each lowered gate occurs."""
+    _placed: list[tuple[CircuitInstruction, Sketch | None, list[int]]]
 
     def __init__(
         self,
@@ -82,23 +87,27 @@ class Expansion:
         pool = sorted(q for q in lent if q < room) + list(range(circuit.num_qubits, room))
         pool = pool[: options.work_cap]
 
-        placed: list[tuple[CircuitInstruction, Sketch | None, list[int]]] = []
-        used = set(busy)
-        for item, on in items:
-            sketch = None
-            if not self._is_kept(item):
-                report(f"choosing constructions: {item.name}")
-                sketch, on = self.lowering.place(
-                    item.operation, [q for q in on if q not in lent], pool
-                )
-                used.update(on)
-            placed.append((item, sketch, on))
-        self._placed = [placed[number] for number in order]
-        self.uses = Counter(sketch for _, sketch, _ in self._placed if sketch is not None)
-        """How often each lowered gate occurs."""
+        def lower_all() -> Error:
+            placed = [self._place(item, on, lent, pool) for item, on in items]
+            self._placed = [placed[number] for number in order]
+            self.uses = Counter(sketch for _, sketch, _ in self._placed if sketch is not None)
+            return sum((sketch.error * uses for sketch, uses in self.uses.items()), Error())
+
+        self.error = self.lowering.share(options.tolerance, lower_all)
+        """That of the approximate transforms. Its bound is within the tolerance."""
+        wires = {id(on): on for _, sketch, on in self._placed if sketch is not None}
+        used = busy.union(*wires.values())
         self.width = max(self._fixed, max(used, default=-1) + 1)
         self._work = sorted(used.intersection(pool))
         self.work_qubits = len(self._work)
+
+    def _place(
+        self, item: CircuitInstruction, on: list[int], lent: set[int], pool: list[int]
+    ) -> tuple[CircuitInstruction, Sketch | None, list[int]]:
+        if self._is_kept(item):
+            return item, None, on
+        report(f"choosing constructions: {item.name}")
+        return item, *self.lowering.place(item.operation, [q for q in on if q not in lent], pool)
 
     def _is_kept(self, item: CircuitInstruction) -> bool:
         op = item.operation

@@ -4,9 +4,9 @@ from .base import Sketch as Sketch
 from .base import StructuredGate as StructuredGate
 from .dense import DenseGate as DenseGate
 from .dense import dense_qubits as dense_qubits
+from .filters import FilterGate as FilterGate
 from .filters import distance_filter as distance_filter
 from .filters import group_filter as group_filter
-from .filters import group_shift as group_shift
 from .interval import IntervalPhaseGate as IntervalPhaseGate
 from .isometry import fewest_gates as fewest_gates
 from .isometry import isometry_sketch as isometry_sketch
@@ -18,6 +18,10 @@ from .parity import ParityPhaseGate as ParityPhaseGate
 from .permutation import gathering as gathering
 from .permutation import packing as packing
 from .point import PointPhaseGate as PointPhaseGate
+from .ring import RingFourierGate as RingFourierGate
+from .ring import keeping_padding as keeping_padding
+from .shift import group_shift as group_shift
+from .ship import ShipFilterGate as ShipFilterGate
 from .square_wave import SquareWaveGate as SquareWaveGate
 from .table import TablePhaseGate as TablePhaseGate
 from .turns import FrequencyTurnGate as FrequencyTurnGate

@@ -8,10 +8,16 @@ from typing import Any, Self
 
 from qiskit.circuit import Barrier, Gate, Instruction, Operation, QuantumCircuit
 
+from ..support.checks import integer
+from ..synthesis.conjunction import conjunction
 from ..synthesis.constructions import Buildable, construction
+from ..synthesis.control import controlled_sketch
 from ..synthesis.cost_models import CostModel, Definitions
 from ..synthesis.lowering import Lowering
 from ..synthesis.sketch import Sketch
+
+_OUTLINE_GATES_PER_QUBIT = 4
+"""A box with more gates than a layer or two on each side of its middle has no outline to show."""
 
 
 class StructuredGate(Buildable, Gate):
@@ -58,6 +64,28 @@ class StructuredGate(Buildable, Gate):
         inverse.name, inverse.label = f"{self.name}_dg", self.label and f"{self.label}†"
         return inverse
 
+    def controlled(self) -> "StructuredGate":
+        """The same gate where one more qubit, after the data, is 1."""
+        if self.undoes is not None:
+            return self.inverse().controlled().inverse()
+        return MiddleControlledGate(self)
+
+    def control(
+        self,
+        num_ctrl_qubits: int = 1,
+        label: str | None = None,
+        ctrl_state: int | str | None = None,
+        annotated: bool | None = None,
+    ) -> Any:
+        """As in Qiskit, with the controls first. What the gate computes and undoes takes none."""
+        if annotated or num_ctrl_qubits == 0:
+            return super().control(num_ctrl_qubits, label, ctrl_state, annotated)
+        return WithControlsGate(self, num_ctrl_qubits, ctrl_state, label)
+
+    def outline(self) -> QuantumCircuit | None:
+        """The gate as the paper's few labelled boxes, on its data qubits, if it has such parts."""
+        return None
+
     def reverse_ops(self) -> Self:
         """Like one of Qiskit's standard gates, it is a single operation."""
         return self
@@ -84,16 +112,78 @@ class InverseGate(StructuredGate):
         self.undoes, self.bond = gate, gate.bond
         super().__init__(f"{gate.name}_dg", gate.data_qubits, gate.num_qubits - gate.data_qubits)
 
+    def outline(self) -> QuantumCircuit | None:
+        forward = self.inverse().outline()
+        return None if forward is None else Sketch.from_circuit(forward).inverse().to_circuit()
+
+
+class MiddleControlledGate(StructuredGate):
+    """Each construction of a gate, with a control after the data on all but its frame."""
+
+    def __init__(self, gate: StructuredGate) -> None:
+        self.gate, self.self_inverse, self.bond = gate, gate.self_inverse, 2 * gate.bond
+        work = gate.num_qubits - gate.data_qubits
+        super().__init__(f"controlled_{gate.name}", gate.data_qubits + 1, work)
+
+    @construction()
+    def _in_the_middle(self, model: CostModel, work: int) -> Iterator[Sketch]:
+        for sketch in self.gate.constructions(model, work):
+            yield with_control(sketch, self.gate.data_qubits)
+
+
+class WithControlsGate(StructuredGate):
+    """What ``gate.control()`` returns. It has the attributes of Qiskit's controlled gates."""
+
+    def __init__(
+        self, gate: StructuredGate, controls: int, state: int | str | None, label: str | None
+    ) -> None:
+        self.base_gate, self.num_ctrl_qubits = gate, integer("num_ctrl_qubits", controls, 1)
+        ones = 2**controls - 1
+        state = int(state, 2) if isinstance(state, str) else state
+        self.ctrl_state = ones if state is None else integer("ctrl_state", state, 0, ones)
+        self.self_inverse = gate.self_inverse
+        name = "c" * controls if controls <= 2 else f"c{controls}"
+        name += gate.name if self.ctrl_state == ones else f"{gate.name}_o{self.ctrl_state}"
+        work = gate.num_qubits - gate.data_qubits
+        super().__init__(name, controls + gate.data_qubits, work, label)
+
+    @construction()
+    def _one_by_one(self, model: CostModel, work: int) -> Iterator[Sketch]:
+        controls, gate = self.num_ctrl_qubits, self.base_gate
+        if controls <= 2 or work < gate.num_qubits - gate.data_qubits + 2:
+            for _ in range(controls):
+                gate = gate.controlled()
+            middle = Sketch(0).add(gate, *range(controls, self.data_qubits), *range(controls))
+            yield self._flips().around(middle)
+
+    @construction()
+    def _by_their_conjunction(self, model: CostModel, work: int) -> Iterator[Sketch]:
+        if (controls := self.num_ctrl_qubits) > 1:
+            sketch = self._flips()
+            wires = [*range(controls, self.data_qubits), *conjunction(sketch, range(controls))]
+            yield sketch.around(Sketch(0).add(self.base_gate.controlled(), *wires))
+
+    def _flips(self) -> Sketch:
+        return Sketch(self.data_qubits).flip(2**self.num_ctrl_qubits - 1 - self.ctrl_state)
+
+
+class LabelledGate(StructuredGate):
+    """A gate as a box of an outline: under a label, and on its data qubits alone."""
+
+    def __init__(self, label: str, gate: StructuredGate) -> None:
+        self.gate, self.self_inverse, self.bond = gate, gate.self_inverse, gate.bond
+        super().__init__(f"{gate.name}_box", gate.data_qubits, label=label)
+
+    @construction()
+    def _as_it_stands(self, model: CostModel, work: int) -> Iterator[Sketch]:
+        yield Sketch.of(self.gate)
+
 
 class DiagonalRule(StructuredGate):
     """A gate that multiplies each basis state by a phase."""
 
     def angle_at(self, point: int) -> float:
         """The phase that |point⟩ takes."""
-        raise NotImplementedError
-
-    def controlled(self) -> StructuredGate:
-        """The same phases where one more qubit, after the data, is 1."""
         raise NotImplementedError
 
 
@@ -132,6 +222,20 @@ class BoxGate(StructuredGate):
         """A copy of the gates inside."""
         return self._body.copy()
 
+    def outline(self) -> QuantumCircuit | None:
+        if self._body.width > self.data_qubits:
+            return None
+        sketch = Sketch(self.data_qubits, self._body.phase)
+        for op, on in self._body.ops:
+            if not isinstance(op, StructuredGate):
+                sketch.add(op, *on)
+            elif (inner := op.outline()) is not None:
+                sketch.extend(Sketch.from_circuit(inner), on)
+            else:
+                sketch.add(LabelledGate(op.label or _title(op), op), *on[: op.data_qubits])
+        few = 1 < len(sketch.ops) <= _OUTLINE_GATES_PER_QUBIT * self.data_qubits + 8
+        return sketch.to_circuit() if few else None
+
     def _expected_bond(self) -> float:
         """Plain gates in a learner's box only change the basis for ours, which set the bond."""
         return expected_bond(op for op, _ in self._body.ops if isinstance(op, StructuredGate))
@@ -139,6 +243,17 @@ class BoxGate(StructuredGate):
     @construction()
     def _as_it_stands(self, model: CostModel, work: int) -> Iterator[Sketch]:
         yield self.body
+
+
+def with_control(sketch: Sketch, data_qubits: int) -> Sketch:
+    """The sketch where one more qubit, between its data and its work qubits, is 1."""
+    return controlled_sketch(sketch, data_qubits, lambda gate: gate.controlled())
+
+
+def _title(gate: StructuredGate) -> str:
+    if isinstance(gate, DiagonalRule):
+        return "Signs" if gate.self_inverse else "Phases"
+    return gate.name.replace("_", " ").capitalize()
 
 
 def expected_bond(ops: Iterable[Operation]) -> float:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+import scipy
 from qiskit.circuit.library import UnitaryGate
 
 from ..support.arrays import Numbers, read_only
@@ -12,7 +13,8 @@ from ..synthesis.constructions import construction
 from ..synthesis.cost_models import CostModel, Feature
 from ..synthesis.dense import synthesised
 from ..synthesis.sketch import Sketch
-from .base import StructuredGate
+from .base import BoxGate, StructuredGate
+from .table import TablePhaseGate
 
 MAX_DENSE_QUBITS = 11
 
@@ -38,6 +40,13 @@ class DenseGate(StructuredGate):
         padded = np.eye(2**self.data_qubits, dtype=complex)
         padded[: len(self.matrix), : len(self.matrix)] = self.matrix
         return np.asarray(padded, dtype=dtype)
+
+    def controlled(self) -> StructuredGate:
+        """Only the eigenvalues need the control."""
+        triangle, vectors = scipy.linalg.schur(self.matrix, output="complex")
+        phases = TablePhaseGate(self.data_qubits, np.angle(triangle.diagonal())).controlled()
+        body = Sketch.of(DenseGate(vectors.conj().T)).around(Sketch.of(phases))
+        return BoxGate("controlled_dense_unitary", body)
 
     def _inverse(self) -> "DenseGate":
         return DenseGate(self.matrix.conj().T, generic=self.generic)

@@ -48,10 +48,12 @@ class IntervalPhaseGate(DiagonalRule):
         return math.pi if self._negative(point) else 0.0
 
     def controlled(self) -> "IntervalPhaseGate":
-        if self.gray:
-            raise ValueError("a phase on a Gray-coded register has no controlled form of its own")
         size = 2**self.data_qubits
-        return IntervalPhaseGate(self.data_qubits + 1, [size + edge for edge in self.edges])
+        if self.gray:  # under a leading 1, a Gray code runs backwards
+            edges = [size] * (len(self.edges) % 2) + [2 * size - edge for edge in self.edges]
+        else:
+            edges = [size + edge for edge in self.edges]
+        return IntervalPhaseGate(self.data_qubits + 1, edges, gray=self.gray)
 
     @construction()
     def _as_table(self, model: CostModel, work: int) -> Iterator[Sketch]:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from qiskit.circuit import QuantumCircuit
 
 from ..synthesis.constructions import construction
 from ..synthesis.cost_models import CostModel, Feature
@@ -14,6 +15,7 @@ from .base import StructuredGate
 from .filters import group_filter
 from .interval import IntervalPhaseGate
 from .point import PointPhaseGate
+from .ship import SignWaveGate, wave_outline
 from .table import TablePhaseGate
 from .uniform import uniform_phase
 
@@ -34,6 +36,9 @@ class SquareWaveGate(StructuredGate):
     def __init__(self, bits: int, length: int, twists: Sequence[float]) -> None:
         self.length, self.twists = length, tuple(twists)
         super().__init__("square_wave", bits)
+
+    def outline(self) -> QuantumCircuit:
+        return wave_outline(SignWaveGate(2**self.data_qubits, self.length, self.twists))
 
     @construction()
     def _by_multiplying(self, model: CostModel, work: int) -> Iterator[Sketch]:

@@ -29,6 +29,24 @@ def shift_by_carries(bits: int, amount: int) -> Sketch:
     return up.extend(down).flip(amount)
 
 
+def controlled_shift_by_carries(bits: int, amount: int) -> Sketch:
+    """The same where one more qubit is 1, at 2 more CX for each change of digit in the amount.
+
+    Along a run of ones the wire holds the carry's negation, so every step is an AND.
+    """
+    lowest = (amount & -amount).bit_length() - 1
+    up, down, carry = Sketch(bits + 1), Sketch(bits + 1).cx(bits, lowest), bits
+    # At the lowest 1 the carry is 0, and its negation is the control.
+    for bit in range(lowest + 1, bits):
+        below, carry = (bit - 1, carry), up.work()
+        step = Sketch(up.width).flip(amount & 1 << bit - 1).around(Sketch(0).toffoli(*below, carry))
+        if (amount >> bit ^ amount >> bit - 1) & 1:
+            step.cx(bits, carry)
+        up.extend(step.framed())
+        down = Sketch(bits).cx(carry, bit).extend(step.framed().inverse()).extend(down)
+    return up.extend(down)
+
+
 def signs_by_subtraction(bits: int, edges: Sequence[int], model: CostModel) -> Sketch:
     """A sign for each edge e ≤ x, without work qubits.
 

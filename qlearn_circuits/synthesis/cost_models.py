@@ -1,11 +1,14 @@
 """Cost models: what a machine offers, which gates it takes as they are, and what is cheap on it."""
 
+import copy
 import enum
 from abc import ABC, abstractmethod
+from typing import Self
 
 from qiskit.circuit import Operation
 from qiskit.circuit import library as lib
 
+from ..theory.windows import Error
 from .dense import AerMultiplexer
 from .sketch import Sketch
 from .standard import elementary, is_standard, two_qubit_gates
@@ -35,6 +38,20 @@ class CostModel(ABC):
     """The widest table of phases that it can hold."""
     small_table_qubits: int
     """Up to this width a plain table can beat arithmetic, and so is worth pricing."""
+    tolerance = 1e-13
+    """What the approximate gates of a circuit may add up to. By default, rounding error."""
+    approximations = 1
+    """How many gates share the tolerance."""
+
+    def within(self, tolerance: float, approximations: int = 1) -> Self:
+        """The same machine, for a circuit with this error budget."""
+        model = copy.copy(self)
+        model.tolerance, model.approximations = tolerance, approximations
+        return model
+
+    def allows(self, error: Error) -> bool:
+        """Whether one gate's error is within its share of the tolerance."""
+        return (error * self.approximations).bound <= self.tolerance
 
     def offers(self, needs: Feature) -> bool:
         """Whether the machine has all of these features."""

@@ -6,6 +6,7 @@ from qiskit import transpile
 from qiskit.circuit import ControlledGate, Gate, Instruction, Operation
 
 from ..support.checks import LimitError
+from ..theory.windows import Error
 from .constructions import Buildable
 from .cost_models import CostModel
 from .sketch import Sketch
@@ -56,6 +57,20 @@ class Lowering:
             self._built[key] = op, sketch
         return self._built[key][1]
 
+    def share(self, tolerance: float, error: Callable[[], Error]) -> Error:
+        """Divide ``tolerance`` among a circuit's approximate gates.
+
+        ``error`` lowers the circuit's gates with this object and adds up their errors. It is
+        called until the sum is within the tolerance, which as a rule is once or twice.
+        """
+        self.model = self.model.within(tolerance)
+        while (total := error()).bound > tolerance:
+            self.model = self.model.within(
+                tolerance, max(total.gates, self.model.approximations + 1)
+            )
+            self._built = {key: got for key, got in self._built.items() if not got[1].error.gates}
+        return total
+
     def is_final(self, op: Operation) -> bool:
         """Whether ``op`` needs no lowering."""
         return not isinstance(op, Buildable) and self.model.accepts(op)
@@ -63,6 +78,7 @@ class Lowering:
     def flatten(self, sketch: Sketch, work: int) -> Sketch:
         """Lower every gate of ``sketch``, with ``work`` clean qubits after its own."""
         flat = Sketch(sketch.width, sketch.phase)
+        flat.error = sketch.error
         pool = range(sketch.width, sketch.width + work)
         final: dict[int, bool] = {}
         for op, on in sketch.ops:

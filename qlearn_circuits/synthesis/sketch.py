@@ -7,9 +7,12 @@ from typing import Any
 from qiskit.circuit import Barrier, CircuitInstruction, Operation, QuantumCircuit
 from qiskit.circuit import library as lib
 
+from ..theory.windows import Error
+
 TOLERANCE = 1e-13
 """Angles closer than this are equal: far below anything that moves a probability."""
 
+_EXACT = Error()
 _H, _X, _CX, _CZ, _RCCX = lib.HGate(), lib.XGate(), lib.CXGate(), lib.CZGate(), lib.RCCXGate()
 _EIGHTH_TURNS = {
     1: lib.TGate(),
@@ -40,6 +43,10 @@ class Sketch:
         self.width = width
         self.phase = phase
         self.ops: list[tuple[Operation, tuple[int, ...]]] = []
+        self.error = _EXACT
+        """That of the approximations made in this sketch, not inside its unlowered gates."""
+        self.frame: list[range] = []
+        """The places of gates that together do nothing without the others: they need no control."""
 
     @classmethod
     def of(cls, op: Operation) -> "Sketch":
@@ -105,6 +112,10 @@ class Sketch:
     def extend(self, other: "Sketch", qubits: Sequence[int] | None = None) -> "Sketch":
         """Append ``other``, whose qubit i is ``qubits[i]`` here."""
         self.phase += other.phase
+        self.error += other.error
+        if other.frame:
+            start = len(self.ops)
+            self.frame += [range(start + run.start, start + run.stop) for run in other.frame]
         if qubits is None:
             self.width = max(self.width, other.width)
             self.ops += other.ops
@@ -118,11 +129,21 @@ class Sketch:
         distinct = {id(op): op for op, _ in self.ops}
         inverses = {key: op.inverse() for key, op in distinct.items()}
         inverse.ops = [(inverses[id(op)], on) for op, on in reversed(self.ops)]
+        end, inverse.error = len(self.ops), self.error
+        inverse.frame = [range(end - run.stop, end - run.start) for run in self.frame]
         return inverse
+
+    def framed(self) -> "Sketch":
+        """A copy that is all frame. Its global phase must cancel against the rest of the frame."""
+        sketch = self.copy()
+        sketch.frame = [range(len(self.ops))]
+        return sketch
 
     def around(self, middle: "Sketch") -> "Sketch":
         """This sketch, then ``middle``, then this sketch undone."""
-        return self.copy().extend(middle).extend(self.inverse())
+        sketch = self.framed()
+        undone = sketch.inverse()
+        return sketch.extend(middle).extend(undone)
 
     def with_phase_in_gates(self) -> "Sketch":
         """The same unitary without a global phase, which OpenQASM 3 export would drop."""

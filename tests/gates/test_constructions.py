@@ -12,7 +12,8 @@ from scipy.stats import unitary_group
 
 from qlearn_circuits import gates
 from qlearn_circuits.gates.adoption import lowering_for
-from qlearn_circuits.gates.filters import ShiftGate, TableFilterGate
+from qlearn_circuits.gates.filters import TableFilterGate
+from qlearn_circuits.gates.shift import ShiftGate
 from qlearn_circuits.synthesis import cost_models
 from qlearn_circuits.synthesis.adders import adder_tree
 from qlearn_circuits.synthesis.diagonal import diagonal

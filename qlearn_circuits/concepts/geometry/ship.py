@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -11,11 +12,11 @@ import numpy as np
 from ... import gates
 from ...support.arrays import Reals
 from ...support.checks import within_limit
-from ...theory.ships import ship_angles, ship_mass
+from ...theory.ships import ship_mass
 from ...theory.symmetry import GroupSymmetry
 from ..rule import MAX_DISTRIBUTION_SIZE, Rule
 from .base import Twist
-from .shifted import Shifted, twisted
+from .shifted import Shifted
 
 
 class Ship(Shifted):
@@ -60,9 +61,13 @@ class Ship(Shifted):
         return np.array([min(ship_mass(self.size, self.length), 1.0)])
 
     def spectrum_parts(self) -> Iterator[float]:
+        """By bit of the frequency. Where a bit is dear to read, frequency 0 comes before them."""
         if self.length == 1:  # the zero frequency, which the transform singles out anyway
             return iter([(1 - 2 / self.size) / math.sqrt(self.size)])
-        return (ship_mass(self.size, self.length, bit) for bit in range(self.rule.qubits))
+        bits = (ship_mass(self.size, self.length, bit) for bit in range(self.rule.qubits))
+        if self.size.bit_count() == 1:
+            return bits
+        return itertools.chain([abs(self.size - 2 * self.length) / self.size**1.5], bits)
 
     def filter_sketch(self, angles: Reals) -> gates.Sketch:
         return gates.group_filter(self.group, angles)
@@ -75,8 +80,8 @@ class Ship(Shifted):
             reflection = gates.uniform_phase(bits, size, math.pi + angle)
             return gates.Sketch(bits, math.pi).extend(reflection)
         if size != 2**bits:
-            gates.dense_qubits(size)
-            return self.filter_sketch(twisted(ship_angles(size, self.length), twist))
+            zero, *twists = [angle if own == part else 0.0 for own in range(bits + 1)]
+            return gates.Sketch.of(gates.ShipFilterGate(size, self.length, zero, twists))
         sketch, twists = gates.Sketch(bits), [0.0] * bits
         if self.length % 2 == 0:  # it is centred half a cell past its label
             twists = [math.pi * 2**bit / size for bit in range(bits)]
