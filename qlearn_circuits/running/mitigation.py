@@ -9,6 +9,8 @@ from qiskit.transpiler import Target
 
 ReadoutErrors = tuple[tuple[float, float], ...]
 """For each classical bit, the chance that a 0 is read as 1, and that a 1 is read as 0."""
+_MOST_PADDED = 16
+"""Where more words than this are right, their neighbours are mostly in the counts anyway."""
 
 
 class Readings(NamedTuple):
@@ -18,8 +20,8 @@ class Readings(NamedTuple):
     right: Collection[int]
     errors: ReadoutErrors
 
-    def mitigated_success(self) -> float:
-        """The share of right words after M3's correction, which is limited to 0 … 1."""
+    def corrected(self) -> float:
+        """The share of right words after M3's correction. By chance it may lie outside 0 … 1."""
         require_mitigation()
         from mthree import M3Mitigation
 
@@ -32,10 +34,13 @@ class Readings(NamedTuple):
         mitigation.cals_from_matrices(
             np.array([[1 - up, down], [up, 1 - down]], dtype=np.float32) for up, down in self.errors
         )
-        counts = {f"{word:0{bits}b}": shots for word, shots in self.words.items()}
+        # M3 allows only for misreadings that occur in the counts, so with few shots it would
+        # correct too little. The right words' neighbours are put in, with no shots.
+        leading = sorted(self.right, key=lambda word: -self.words.get(word, 0))[:_MOST_PADDED]
+        near = {word ^ flip: 0 for word in leading for flip in (0, *(1 << b for b in range(bits)))}
+        counts = {f"{word:0{bits}b}": shots for word, shots in (near | dict(self.words)).items()}
         corrected = mitigation.apply_correction(counts, list(range(bits)))
-        share = sum(float(p) for word, p in corrected.items() if int(word, 2) in self.right)
-        return min(max(share, 0.0), 1.0)
+        return sum(float(p) for word, p in corrected.items() if int(word, 2) in self.right)
 
 
 def require_mitigation() -> None:

@@ -42,7 +42,7 @@ class Figures(NamedTuple):
     classical_queries: int | None
     """The worst case of the class's own classical learner."""
     classical_ceiling: Callable[[], float | None]
-    """At one run's queries. It can take a second, so it is found only if it is needed."""
+    """At one run's queries. It takes a search, so it is found only if it is needed."""
 
     @classmethod
     def of(cls, plan: Plan) -> "Figures":
@@ -63,7 +63,7 @@ class Figures(NamedTuple):
             success_for=plan.success_for,
             confuses=plan.confuses,
             classical_queries=classical_queries,
-            classical_ceiling=lambda: classical_ceiling(plan.task, *queries),
+            classical_ceiling=lambda: classical_ceiling(plan.task, *queries, quick=True),
         )
 
 
@@ -182,7 +182,7 @@ class Result(Summarised):
                 f"no readout errors are known for this run on {self.backend}; mitigation is for "
                 "a plan with one circuit, on a device or a model such as fake_kingston"
             )
-        return replace(self, mitigated_success_rate=self._readings.mitigated_success())
+        return replace(self, mitigated_success_rate=min(max(self._readings.corrected(), 0.0), 1.0))
 
     def summary(self) -> dict[str, Any]:
         names = [item.name for item in fields(self) if not item.name.startswith("_")]

@@ -27,8 +27,8 @@ def membership():
 
 def equivalence(form):
     """Circuits that single out 6, as a user might write them."""
-    circuit = QuantumCircuit(3 if form == "phase" else 4, global_phase=math.pi * (form == "phase"))
-    if form == "phase":
+    circuit = QuantumCircuit(4 if form == "bit" else 3, global_phase=math.pi * (form == "phase"))
+    if form != "bit":
         circuit.x(0)
         circuit.ccz(0, 1, 2)
         circuit.x(0)
@@ -41,6 +41,7 @@ def cases():
     parity = ql.plan(ql.BernsteinVazirani(3), "impatient")
     wrong = ql.BernsteinVazirani(3).teacher(1).equivalence
     yield parity, ql.Teacher(membership(), equivalence("phase")), 6, True
+    yield parity, ql.Teacher(membership(), equivalence("exact"), exact_phase=True), 6, True
     yield parity, ql.Teacher(membership(), equivalence_bit=equivalence("bit")), 6, True
     yield parity, ql.Teacher(membership()), 6, None
     yield parity, ql.Teacher(membership(), wrong), None, False
@@ -61,11 +62,13 @@ def cases():
     )
     signed = ql.Task(ql.BernsteinVazirani(3), answers=lambda a: -100 * a.bit_count())
     yield ql.plan(signed, "impatient"), signed.teacher(6), -200, True
+    deutsch = ql.Task(ql.BitStrings(2), answers=["same", "other", "other", "same"])
+    yield ql.plan(deutsch, "optimal", success=1), deutsch.teacher(3), 1, None
 
 
 @pytest.mark.parametrize(("plan", "teacher", "guess", "confirmed"), list(cases()))
 def test_a_record_stands_in_for_the_plan_and_the_teacher(plan, teacher, guess, confirmed):
-    job = ql.submit(plan, teacher, "ibm_large", shots=200, seed=3, insist=True)
+    job = ql.submit(plan, teacher, "ibm_large", shots=200, seed=3, insist=True, check=False)
     job.fetch()
     (saved,) = ql.Job(job.path).fetch()
     counts, clean = plan.readout.split(job.raw_counts()[0])

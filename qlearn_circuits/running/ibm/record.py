@@ -52,6 +52,8 @@ class SavedCircuit(Part):
     prediction: dict[str, Any]
     counts: Counts | None
     """Of the readout alone."""
+    exact_phase: bool = False
+    """Whether the global phase of that OpenQASM is vouched for."""
     plan: NonNegativeInt = 0
     """Its place among the record's plans."""
     work_qubits: Annotated[int, Field(ge=0, le=100_000)] = 0
@@ -65,13 +67,14 @@ class SavedCircuit(Part):
         forms = [gate for gate in oracles.given() if gate.kind == "equivalence"]
         oracle: Any = None
         definition = None
-        if forms:
+        if oracles.can_confirm:
             gate = forms[-1]  # the bit form if there are both, as that is the one that confirms
             rule = gate.rule
             if isinstance(rule, PointPhaseGate) and rule.self_inverse:
                 oracle, definition = "label", hex(rule.point)
             else:
                 oracle, definition = gate.name, _as_qasm(gate)
+                others["exact_phase"] = gate.exact and not gate.bit
         return cls(oracle=oracle, definition=definition, counts=None, **others)
 
     @property
@@ -88,7 +91,10 @@ class SavedCircuit(Part):
         if self.oracle is None:
             return None
         if self.target is None:
-            return Teacher(**{self.oracle: _from_qasm(self.definition or "")}).for_register(qubits)
+            # On one qubit only the phase can confirm, and format 1 relied on it.
+            exact = self.oracle == "equivalence" and (self.exact_phase or qubits == 1)
+            given: dict[str, Any] = {self.oracle: _from_qasm(self.definition or "")}
+            return Teacher(**given, exact_phase=exact).for_register(qubits)
         return Teacher.of_rules(None, self.target, qubits).for_register(qubits)
 
 

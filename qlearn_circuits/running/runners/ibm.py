@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 class IbmRunner(Runner):
     """An ``IBMBackend``, or its name."""
 
-    remote = True
+    remote, simulated = True, False
 
     def __init__(self, backend: Any, ibm: IbmOptions) -> None:
         self._backend, self.ibm = backend, ibm
