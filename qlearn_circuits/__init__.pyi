@@ -33,4 +33,5 @@ from .running.predicting import plan_for as plan_for
 from .running.predicting import predict as predict
 from .studies.bounds import bounds as bounds
 from .studies.comparison import compare as compare
+from .studies.experiment import experiment as experiment
 from .studies.sweep import sweep as sweep

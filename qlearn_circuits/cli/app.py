@@ -11,12 +11,12 @@ import typer
 
 from .. import __version__
 from ..support.interrupts import stopping_at_once
-from . import ceilings, circuit, devices, jobs, learning, studies, sweeping
+from . import ceilings, circuit, devices, experiments, jobs, learning, studies, sweeping
 from .arguments import families_help
 from .groups import flattened
 from .output import notice
 
-_MODULES = (learning, circuit, studies, ceilings, sweeping, devices, jobs)
+_MODULES = (learning, circuit, studies, ceilings, sweeping, devices, experiments, jobs)
 
 
 def _overview(

@@ -55,3 +55,6 @@ Tolerance = Annotated[
 Mitigate = Annotated[
     bool, typer.Option("--mitigate", help="Also give the success with readout errors corrected.")
 ]
+RandomTargets = Annotated[
+    int | None, typer.Option(metavar="K", help="Draw this many targets for each class.")
+]

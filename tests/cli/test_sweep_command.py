@@ -68,6 +68,17 @@ def test_targets(column, tmp_path):
     assert column(words, "target_name") == ["a, b", "007", "c"]
 
 
+def test_tasks_and_tolerances(sweep, tmp_path):
+    words = "bernstein-vazirani --bits 2,3 --answers and --target 3 --tolerance 0,1e-6 -o s.csv"
+    assert sweep(words)[0] == 0
+    assert [(row.guess, row.success_rate) for row in read_sweep("s.csv")] == [(1, 1)] * 2 + [
+        (0, 1)
+    ] * 2
+    (tmp_path / "t.csv").write_text("name,x,y,kind\nant,0,0,bug\nbee,0,1,bug\ncat,1,0,pet\n")
+    assert sweep("table t.csv --answers kind --target all --method exact -o t-rows.csv")[0] == 0
+    assert [row.guess for row in read_sweep("t-rows.csv")] == [0, 0, 1]
+
+
 def test_a_table_that_changed_is_a_new_point(sweep, tmp_path):
     for table in ("0,0,1\n0,1,1\n", "0,0,1\n1,1,1\n", "0,0,1\n1,1,1\n"):
         (tmp_path / "t.csv").write_text(table)

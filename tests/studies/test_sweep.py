@@ -1,15 +1,20 @@
+import contextlib
 import csv
 import io
 import os
 import re
+import signal
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
 import loky
 import numpy as np
+import portalocker
+import psutil
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
@@ -97,6 +102,38 @@ def test_a_device_model_adds_its_estimate():
     assert (ideal.estimated_success, noisy.backend) == (None, "fake_manila")
     assert noisy.device_two_qubit_gates >= noisy.two_qubit_gates
     assert max(noisy.estimated_success, noisy.success_rate) < ideal.target_success - 0.05
+
+
+def test_a_task_is_scored_by_its_answer(tmp_path):
+    file, concepts = tmp_path / "s.csv", ql.Majority(4)
+    parity = ql.Task(concepts, answers=lambda a: a.bit_count() % 2)
+    (row,) = here(parity, targets=7, shots=2000, output=file)
+    chances = ql.plan(concepts).distribution(7)
+    right = sum(p for label, p in enumerate(chances) if label.bit_count() % 2)
+    assert (row.target, row.guess, row.target_success) == (7, 1, pytest.approx(right))
+    assert row.success_low < right < row.success_high
+    by_name = here("majority", bits=4, answers=parity.answer, targets=7, shots=2000, output=file)
+    assert by_name == read_sweep(file) == (row,)
+
+
+def test_tasks_and_tolerances_are_points_of_their_own():
+    concepts = ql.Grover(4)
+    tasks = [
+        concepts,
+        ql.Task(concepts),
+        *(ql.Task(concepts, answers) for answers in ([0, 0, 1, 1], [0, 1, 0, 1], list("abab"))),
+        *(ql.Task(concepts, prior=prior) for prior in ([1, 1, 1, 2], [3, 3, 3, 6], [2, 1, 1, 1])),
+    ]
+    assert len(here(tasks, run=False)) == 6
+    exact, usual, rough = here(ql.Battleship(2**14, 3), tolerance=[0, 0.0, 1e-6, 0.1], run=False)
+    assert [row.options for row in (exact, usual, rough)] == [
+        "tolerance=0.0",
+        None,
+        "tolerance=0.1",
+    ]
+    for row, tolerance in ((exact, 0), (rough, 0.1)):
+        costed = ql.cost(ql.plan(ql.Battleship(2**14, 3)), tolerance=tolerance)
+        assert row.two_qubit_gates == costed.two_qubit_gates
 
 
 def test_more_random_targets_extend_the_list():
@@ -197,7 +234,8 @@ def test_the_stored_format_1_file_opens_and_resumes(tmp_path):
     assert file.read_bytes() == STORED.read_bytes()
 
 
-def test_a_file_cut_at_any_byte_is_completed(tmp_path):
+def test_a_file_cut_at_any_byte_is_completed(tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "fsync", lambda handle: None)  # thousands of waits for the disk
     whole, rows, file = STORED.read_bytes(), read_sweep(STORED), tmp_path / "s.csv"
     for cut in range(len(whole) + 1):
         file.write_bytes(whole[:cut])
@@ -301,7 +339,46 @@ def test_a_second_sweep_on_one_file_is_refused(tmp_path):
     assert here("grover", size=4, output=file) == read_sweep(file)
 
 
+def test_the_file_itself_is_never_locked(tmp_path):
+    """On Windows a lock on it would shut out every reader."""
+    file = tmp_path / "s.csv"
+    with appending(file) as (_, append), file.open("rb") as reader:
+        portalocker.lock(reader, portalocker.LOCK_EX | portalocker.LOCK_NB)
+        portalocker.unlock(reader)
+        append(read_sweep(STORED)[0])
+        assert read_sweep(file) == read_sweep(STORED)[:1]
+    assert list(tmp_path.iterdir()) == [file]
+
+
 # Workers
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="these signals are POSIX's")
+@pytest.mark.parametrize("ending", ["SIGINT", "SIGTERM", "SIGKILL"])
+def test_no_process_outlives_its_parent(ending):
+    program = (
+        "import ctypes\n"
+        "from qlearn_circuits.studies.sweep.workers import on_local_cores\n"
+        "def work(seconds):\n"
+        "    print('working', flush=True)\n"
+        "    ctypes.PyDLL(None).sleep(seconds)  # holds the interpreter's lock, as Aer does\n"
+        "list(on_local_cores(work, [60, 60], 2))\n"
+    )
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen([sys.executable, "-c", program], **pipes) as parent:
+        assert parent.stdout.read(len("working\n") * 2).count(b"working") == 2
+        family = psutil.Process(parent.pid).children(recursive=True)
+        parent.send_signal(getattr(signal, ending))
+
+        def running(process):
+            with contextlib.suppress(psutil.NoSuchProcess):
+                return process.status() != psutil.STATUS_ZOMBIE
+
+        deadline = time.monotonic() + 30  # only so that a failure ends
+        while any(map(running, family)) and time.monotonic() < deadline:
+            time.sleep(0.05)
+        assert len(family) >= 2
+        assert not any(map(running, family))
 
 
 def test_a_killed_script_resumes_without_a_main_guard(tmp_path):

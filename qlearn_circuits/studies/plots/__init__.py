@@ -14,21 +14,26 @@ from ...support.checks import LimitError
 from ..sweep.rows import Row
 from .canvas import check_file, save
 from .classes import query_matrix, spectrum
+from .experiments import advantage
 from .plans import budget, counts, success
-from .sweeps import gates, queries
+from .sweeps import gates, measured, queries
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from ...running.results import Result
+    from ..experiment.rows import ExperimentRow
 
 __all__ = [
+    "advantage",
     "budget",
     "check_file",
     "counts",
     "gates",
+    "measured",
     "queries",
     "query_matrix",
+    "save_experiment",
     "save_plan",
     "save_result",
     "save_sweep",
@@ -81,7 +86,7 @@ def save_result(
 
 
 def save_sweep(rows: Sequence[Row], path: str | os.PathLike[str]) -> None:
-    """Save :func:`queries`, with :func:`gates` if any row has a circuit.
+    """Save :func:`queries`, with :func:`gates` and :func:`measured` if any row has their figures.
 
     Args:
         rows: From :func:`sweep` or ``read_sweep``.
@@ -92,7 +97,22 @@ def save_sweep(rows: Sequence[Row], path: str | os.PathLike[str]) -> None:
         >>> save_sweep(rows, "sweep.svg")
     """
     panels = [queries, gates] if any(row.two_qubit_gates for row in rows) else [queries]
+    if any(row.shots for row in rows):
+        panels.append(measured)
     save(path, [partial(panel, rows) for panel in panels])
+
+
+def save_experiment(rows: Sequence[ExperimentRow], path: str | os.PathLike[str]) -> None:
+    """Save :func:`advantage`.
+
+    Args:
+        rows: From :func:`experiment` or ``read_experiment``.
+        path: A file that ends in .png, .svg or .pdf.
+
+    Example:
+        >>> save_experiment(ql.experiment("grover", size=[4, 8]), "experiment.svg")
+    """
+    save(path, [partial(advantage, rows)])
 
 
 def _has_quick_spectrum(concepts: ConceptClass) -> bool:

@@ -1,12 +1,14 @@
 """``sweep``: predicted and measured figures over classes, methods, targets and backends."""
 
 import itertools
+import math
 import os
 from collections.abc import Iterable
 from concurrent.futures import BrokenExecutor, Executor
 from contextlib import ExitStack, closing
 from typing import Any
 
+from ...compiling.options import TOLERANCE
 from ...running.learning import MAX_SHOTS
 from ...support.checks import integer
 from ...support.progress import report
@@ -26,6 +28,7 @@ def sweep(
     backends: str | Iterable[str] = "aer",
     shots: int = 1024,
     seed: int = 0,
+    tolerance: float | Iterable[float] = TOLERANCE,
     run: bool = True,
     output: str | os.PathLike[str] | None = None,
     workers: int | None = None,
@@ -35,7 +38,7 @@ def sweep(
     """Plan, cost and run every combination. A point that fails gets a row with its error.
 
     Args:
-        classes: Concept classes, or a family's name with its options: ``"majority", bits=[4, 6]``.
+        classes: Classes or tasks, or a family's name with its options: ``"majority", bits=[4, 6]``.
         methods: The learners.
         targets: Labels or names, ``"all"``, or a function from a class to those. By default
             ⌊0.6180339887·size⌋.
@@ -43,12 +46,14 @@ def sweep(
         backends: Names: ``"aer"``, or a device model such as ``"fake_kingston"``.
         shots: The runs at each point.
         seed: A point's own seed comes from this and the point, and from nothing else.
+        tolerance: As in :func:`compile_for`: a value or a list.
         run: False gives predicted figures and gate counts only.
         output: A CSV file, which gets each row once it is found. Points in it are not run again.
         workers: Local processes: by default one for each core. With 0, work in this process.
         executor: Any ``concurrent.futures.Executor``, in place of the local processes.
         options: A value or a list for any option of the family or of a method. A method's
-            option applies to the methods that take it.
+            option applies to the methods that take it. ``answers=`` and ``prior=`` make a
+            :class:`Task` of each class.
 
     Returns:
         The rows of the points asked for, in the order of the arguments.
@@ -68,22 +73,18 @@ def sweep(
         )
     if executor is not None and workers is not None:
         raise ValueError("give workers= or executor=, not both: an executor has its own workers")
-    if random_targets is not None:
-        random_targets = integer("the number of random targets", random_targets, 1, grid.MAX_POINTS)
-        if targets is not None:
-            raise ValueError("give the targets or a number of random ones, not both")
-    if not (targets is None or isinstance(targets, str) or callable(targets)):
-        targets = grid.listed("targets", targets)
+    targets, random_targets = grid.checked_targets(targets, random_targets)
 
-    options = {name: grid.listed(name, v) for name, v in options.items() if v is not None}
-    own = {name: options.pop(name) for name in grid.family_options(classes) if name in options}
-    learners, names = grid.learners_of(methods, options), grid.backends_of(backends)
+    subjects, learners = grid.subjects_and_learners(classes, methods, options)
+    names, tolerances = grid.backends_of(backends), grid.tolerances_of(tolerance)
     points: dict[str, Point] = {}
-    for subject in grid.subjects_of(classes, own):
+    for subject in subjects:
         labels = grid.targets_of(subject, targets, random_targets, seed)
-        grid.check_points(len(points) + len(learners) * len(labels) * len(names))
-        for (method, chosen), target, backend in itertools.product(learners, labels, names):
-            point = Point(subject, method, chosen, target, backend, shots if run else None, seed)
+        lists: tuple[list[Any], ...] = learners, tolerances, labels, names
+        grid.check_points(len(points) + math.prod(map(len, lists)))
+        for (method, chosen), allowed, target, backend in itertools.product(*lists):
+            runs = shots if run else None
+            point = Point(subject, method, chosen, target, backend, runs, seed, allowed)
             points.setdefault(point.key, point)
     return _collect(points, output, workers, executor)
 

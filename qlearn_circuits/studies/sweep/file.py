@@ -12,13 +12,9 @@ from dataclasses import MISSING, astuple, fields
 from pathlib import Path
 from typing import NamedTuple
 
-import portalocker
-
-from ...support.checks import within_limit
+from ..journal import content_of, held
 from .cells import from_cell, to_cell
 from .rows import FORMAT, Row, Sweep
-
-MAX_FILE_BYTES = 2**30
 
 _KINDS: dict[str, typing.Any] = {
     f.name: (typing.get_args(f.type) or (f.type,))[0] for f in fields(Row)
@@ -50,25 +46,15 @@ def read_sweep(path: str | os.PathLike[str]) -> Sweep:
         'Grover(8)'
     """
     file = Path(path)
-    _check_readable(file)
-    return _parse(file, file.read_bytes()).rows
+    return _parse(file, content_of(file)).rows
 
 
 @contextmanager
 def appending(path: str | os.PathLike[str]) -> Iterator[tuple[Sweep, Callable[[Row], None]]]:
     """Hold a sweep's file, new or old. Gives its rows, and a function that adds one for good."""
     file = Path(path)
-    if file.exists():
-        _check_readable(file)
-    with file.open("a+b") as stream:
-        try:  # the system releases this lock when the process ends, however it ends
-            portalocker.lock(stream, portalocker.LOCK_EX | portalocker.LOCK_NB)
-        except portalocker.AlreadyLocked:
-            raise ValueError(
-                f"another sweep is writing to {file}; wait for it, or use another file"
-            ) from None
-        stream.seek(0)
-        content = stream.read()
+    with held(file, "sweep") as journal:
+        content, write = journal.content, journal.write
         rows, length, appendable = _parse(file, content)
         if not appendable:
             raise ValueError(
@@ -76,25 +62,12 @@ def appending(path: str | os.PathLike[str]) -> Iterator[tuple[Sweep, Callable[[R
                 "cannot be added to it; restore its commas and columns, or use another file"
             )
         ending = b"\r\n" if b"\r\n" in content else b"\n"
-
-        def write(data: bytes) -> None:
-            stream.write(data)
-            stream.flush()
-            os.fsync(stream.fileno())
-
-        if length < len(content):
-            stream.truncate(length)
+        journal.keep(length)
         if _HEADER.startswith(content):
             write(_HEADER[len(content) :])
         elif not content[:length].endswith((b"\n", b"\r")):
             write(ending)
         yield rows, lambda row: write(_line([FORMAT, *astuple(row)]) + ending)
-
-
-def _check_readable(file: Path) -> None:
-    within_limit(f"{file}: bytes", file.stat().st_size, MAX_FILE_BYTES, "is it a sweep's file?")
-    if not file.is_file():
-        raise ValueError(f"{file} is not a regular file; name a CSV file")
 
 
 def _line(values: Iterable[str | float | None]) -> bytes:

@@ -4,13 +4,15 @@ import itertools
 import math
 import random
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from ...compiling.costs import typical_target
+from ...compiling.options import CompileOptions
 from ...concepts import registry as families
 from ...concepts.base import ConceptClass
+from ...concepts.tasks import Task
 from ...learners import registry as learners
 from ...support.checks import integer, within_limit
 from ...support.progress import report
@@ -18,7 +20,15 @@ from .points import Subject, runner_once
 
 MAX_POINTS = 100_000
 
-Classes: TypeAlias = str | ConceptClass | Iterable[ConceptClass]
+
+class Family(NamedTuple):
+    """A family's name, and what builds a class or a task from one choice of its options."""
+
+    name: str
+    build: Callable[..., ConceptClass | Task]
+
+
+Classes: TypeAlias = str | Family | ConceptClass | Task | Iterable[ConceptClass | Task]
 Labels: TypeAlias = int | str | Iterable[int | str]
 Targets: TypeAlias = Labels | Callable[[ConceptClass], Labels] | None
 Learner: TypeAlias = tuple[str, tuple[tuple[str, Any], ...]]
@@ -38,31 +48,71 @@ def listed(name: str, values: Any) -> list[Any]:
     return [value.item() if isinstance(value, np.generic) else value for value in found]
 
 
-def family_options(classes: Classes) -> list[str]:
-    """The names of the options that belong to the classes, and not to a method."""
-    return [o.name for o in families.options_of(classes)] if isinstance(classes, str) else []
+def subjects_and_learners(
+    classes: Classes, methods: str | Iterable[str], options: dict[str, Any]
+) -> tuple[Iterator[Subject], list[Learner]]:
+    """Share out the options between the classes and the methods, and combine each one's."""
+    options = {name: value for name, value in options.items() if value is not None}
+    asked: dict[str, Any] = {
+        name: options.pop(name) for name in ("answers", "prior") if name in options
+    }
+    if isinstance(classes, str):
+        classes = Family(classes, families.builder(classes))
+    if not isinstance(classes, Family):
+        return _given(classes, asked), learners_of(methods, options)
+    own = {}
+    for option in families.options_of(classes.name):
+        if option.name in options:
+            value = options.pop(option.name)
+            texts = isinstance(value, list) and all(isinstance(each, str) for each in value)
+            one_list = texts and "list[str]" in str(option.annotation)  # such as a table's ignore=
+            own[option.name] = [value] if one_list else listed(option.name, value)
+        elif option.default is option.empty:
+            raise TypeError(
+                f"the family {classes.name!r} needs {option.name}=, as a value or a list"
+            )
+    return _built(classes, own, asked), learners_of(methods, options)
 
 
-def subjects_of(classes: Classes, options: dict[str, Any]) -> Iterator[Subject]:
-    """The classes given, or a family's class for each combination of its options."""
-    if not isinstance(classes, str):
-        for concepts in listed("classes", classes):
-            if not isinstance(concepts, ConceptClass):
-                raise TypeError(
-                    "classes must be a family's name, or classes such as [Majority(4), "
-                    f"Majority(6)], not {concepts!r:.60}"
-                )
-            yield Subject.of(concepts)
-        return
-    for option in families.options_of(classes):
-        if option.default is option.empty and option.name not in options:
-            raise TypeError(f"the family {classes!r} needs {option.name}=, as a value or a list")
-    for chosen in _combinations(options, family_options(classes)):
-        report(f"preparing {classes}")
+def _given(classes: Any, asked: dict[str, Any]) -> Iterator[Subject]:
+    for problem in listed("classes", classes):
+        if not isinstance(problem, ConceptClass | Task):
+            raise TypeError(
+                "classes must be a family's name, or classes or tasks such as [Majority(4), "
+                f"Majority(6)], not {problem!r:.60}"
+            )
+        if asked and isinstance(problem, Task):
+            raise ValueError("a Task has its own answers and prior; leave out answers= and prior=")
+        yield Subject.of(_with_task(problem, asked))
+
+
+def _built(family: Family, options: dict[str, Any], asked: dict[str, Any]) -> Iterator[Subject]:
+    for chosen in _combinations(options, list(options)):
+        report(f"preparing {family.name}")
         try:
-            yield Subject.of(families.builder(classes)(**chosen), chosen)
+            yield Subject.of(_with_task(family.build(**chosen), asked), chosen)
         except ValueError as error:  # such as a ship that is too long for the smallest ring
-            yield Subject.failed(classes, chosen, error)
+            yield Subject.failed(family.name, chosen, error)
+
+
+def _with_task(problem: Any, asked: dict[str, Any]) -> ConceptClass | Task:
+    return Task(problem, **asked) if asked else problem
+
+
+def tolerances_of(tolerances: float | Iterable[float]) -> list[float]:
+    """Each one checked, and as a float, so that 0 and 0.0 are the same point."""
+    return [CompileOptions.checked(tolerance=t).tolerance for t in listed("tolerance", tolerances)]
+
+
+def checked_targets(targets: Targets, drawn: int | None) -> tuple[Targets, int | None]:
+    """The two ways to choose targets, in a form that can be used for class after class."""
+    if drawn is not None:
+        drawn = integer("the number of random targets", drawn, 1, MAX_POINTS)
+        if targets is not None:
+            raise ValueError("give the targets or a number of random ones, not both")
+    if not (targets is None or isinstance(targets, str) or callable(targets)):
+        targets = listed("targets", targets)
+    return targets, drawn
 
 
 def learners_of(methods: str | Iterable[str], options: dict[str, Any]) -> list[Learner]:
@@ -91,8 +141,8 @@ def backends_of(backends: str | Iterable[str]) -> list[str]:
         if runner_once(name).remote:
             raise ValueError(
                 f"a sweep does not run on IBM hardware ({name}), where every point would cost "
-                "device time; sweep a model such as fake_kingston, then use qlearn submit "
-                "(ql.submit) for the points that are worth it"
+                "device time; sweep a model such as fake_kingston, then use qlearn experiment or "
+                "qlearn submit for the points that are worth it"
             )
     return [runner_once(name).name for name in names]
 

@@ -31,7 +31,7 @@ class Row:
     membership_queries: int | None = None
     equivalence_queries: int | None = None
     success_probability: float | None = None
-    """Of one noiseless run, for the worst target."""
+    """Of one noiseless run, for the worst target or under the prior."""
     target_success: float | None = None
     """The same for this row's target."""
     qubits: int | None = None
@@ -43,7 +43,7 @@ class Row:
 
     shots: int | None = None
     hits: int | None = None
-    """The shots that gave the target, whatever the guess."""
+    """The shots that gave the target, or a task's answer for it, whatever the guess."""
     success_rate: float | None = None
     success_low: float | None = None
     success_high: float | None = None

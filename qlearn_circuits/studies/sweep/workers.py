@@ -2,17 +2,16 @@
 
 import itertools
 import os
-import threading
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
-from contextlib import suppress
 from typing import Any, TypeAlias
 
 import loky  # type: ignore[import-untyped]
-import psutil
 
+from ...support.interrupts import raising_interrupts
 from ...support.progress import report
+from .guard import end_with
 
 Outcomes: TypeAlias = Generator[tuple[Any, Any], None, None]
 """Each task with its result, or with the exception that took its place, as they finish."""
@@ -39,7 +38,7 @@ def on_local_cores(
         # interpreters: they inherit no locked threads, and do not run the user's script again.
         if pool is None:
             pool = loky.ProcessPoolExecutor(
-                1, initializer=_end_with, initargs=(os.getpid(),), env=threads
+                1, initializer=end_with, initargs=(os.getpid(),), env=threads
             )
             pools.append(pool)
         try:
@@ -52,31 +51,18 @@ def on_local_cores(
             running[future] = waiting.popleft(), pool
 
     try:
-        for _ in range(workers):
-            start()
-        while running:
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
-                task, pool = running.pop(future)
-                error = future.exception()
-                if isinstance(error, KeyboardInterrupt):  # Ctrl-C reached the worker first
-                    raise error
-                yield task, error or future.result()
-                if waiting:
-                    start(pool)
+        with raising_interrupts():  # this process only waits, so it has time to tidy up
+            for _ in range(workers):
+                start()
+            while running:
+                for future in wait(running, return_when=FIRST_COMPLETED).done:
+                    task, pool = running.pop(future)
+                    yield task, future.exception() or future.result()
+                    if waiting:
+                        start(pool)
     finally:
         for pool in pools:
             pool.shutdown(kill_workers=True)
-
-
-def _end_with(parent: int) -> None:
-    """A parent that is killed cannot stop its workers, so each watches for that itself."""
-
-    def watch() -> None:
-        with suppress(psutil.NoSuchProcess):
-            psutil.Process(parent).wait()
-        os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
 
 
 def on_executor(work: Callable[[Any], Any], tasks: Sequence[Any], executor: Executor) -> Outcomes:
