@@ -4,7 +4,6 @@ import functools
 import statistics
 
 from qiskit.circuit import Gate
-from qiskit.circuit.library import get_standard_gate_name_mapping
 from qiskit.converters import dag_to_circuit
 from qiskit.dagcircuit import DAGCircuit
 from qiskit.passmanager import ConditionalController, PropertySet
@@ -20,10 +19,13 @@ from qiskit.transpiler.passes import (
 from qiskit.transpiler.passes.layout.vf2_post_layout import VF2PostLayoutStopReason
 from qiskit.transpiler.preset_passmanagers import generate_embed_passmanager
 
+from ..synthesis.standard import STANDARD
 from .calibration import DEAD, Calibration
 
 _POOR = 8
 """A coupler with this many times the median error costs more than a detour around it."""
+_FRACTIONAL = {"rzz": {"cz", "cx", "ecr"}, "rx": {"sx"}}
+"""Gates with a free angle, and the gates that can do their work."""
 _WAIT, _WAIT_SECONDS = Gate("qlearn_wait", 1, []), 2e-7
 _GUARD = "final measurements"
 _CALLS = 100_000
@@ -34,36 +36,49 @@ class Region:
     """A device without its dead couplers and those of its dead qubits, and with their numbers kept.
 
     With ``choosy`` it lacks the poor couplers too.
+
+    Attributes:
+        target: It lacks the fractional gates, as long as the others are enough.
+        fractional: The same with those gates, or None if that would add nothing.
     """
 
     def __init__(self, calibration: Calibration, *, choosy: bool = False) -> None:
         self.calibration, device = calibration, calibration.target
-        standard = get_standard_gate_name_mapping()
-        errors = {key: error for key, error in calibration.errors.items() if key[0] in standard}
-        dead = {on[0] for (_, on), error in errors.items() if len(on) == 1 and error >= DEAD}
-        couplers = [error for (_, on), error in errors.items() if len(on) == 2]
-        typical = statistics.median(couplers or [0])
-        limit = min(_POOR * typical, DEAD) if choosy and typical else DEAD
-        lost = {
-            (name, on)
-            for (name, on), error in errors.items()
-            if len(on) == 2 and (error >= limit or dead.intersection(on))
+        extra = {
+            name for name, whole in _FRACTIONAL.items() if name in device and whole & {*device}
         }
+        known = STANDARD.keys() - extra
+        errors = {key: error for key, error in calibration.errors.items() if key[0] in known}
+        self._dead = {on[0] for (_, on), error in errors.items() if len(on) == 1 and error >= DEAD}
+        typical = statistics.median([e for (_, on), e in errors.items() if len(on) == 2] or [0])
+        self._limit = min(_POOR * typical, DEAD) if choosy and typical else DEAD
+        self.target = self._target_without(extra)
+        self.fractional = self._target_without(set()) if extra else None
 
-        self.target = Target(num_qubits=device.num_qubits, dt=device.dt)
-        for name, places in device.items():
-            kept = {on: known for on, known in places.items() if (name, on) not in lost}
+    def _target_without(self, names: set[str]) -> Target:
+        calibration, device = self.calibration, self.calibration.target
+        target = Target(num_qubits=device.num_qubits, dt=device.dt)
+        for name in (name for name in device if name not in names):
             operation = device.operation_from_name(name)
-            if name in standard and operation.num_qubits == 1 and None not in places:
-                # Qiskit takes a qubit with no figures for a perfect one.
-                kept |= {(qubit,): InstructionProperties(error=1.0) for qubit in dead}
             if isinstance(operation, type):
-                self.target.add_instruction(operation, name=name)
-            elif kept:
-                self.target.add_instruction(operation, kept, name=name)
+                target.add_instruction(operation, name=name)
+                continue
+            kept = {on: known for on, known in device[name].items() if self._works(name, on)}
+            if name in STANDARD and operation.num_qubits == 1 and None not in kept:
+                # Qiskit takes a qubit with no figures for a perfect one.
+                kept |= {(qubit,): InstructionProperties(error=1.0) for qubit in self._dead}
+            if kept:
+                target.add_instruction(operation, kept, name=name)
         decays = (calibration.decay(qubit) * _WAIT_SECONDS for qubit in range(device.num_qubits))
         waits = {(q,): InstructionProperties(error=min(e, DEAD)) for q, e in enumerate(decays)}
-        self.target.add_instruction(_WAIT, waits)
+        target.add_instruction(_WAIT, waits)
+        return target
+
+    def _works(self, name: str, on: tuple[int, ...] | None) -> bool:
+        if on is None:
+            return True
+        limit = self._limit if len(on) == 2 else DEAD
+        return self.calibration.errors[name, on] < limit and self._dead.isdisjoint(on)
 
     @functools.cached_property
     def room(self) -> int:

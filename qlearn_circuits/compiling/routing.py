@@ -11,7 +11,7 @@ from qiskit.transpiler import (
     TranspilerError,
     generate_preset_pass_manager,
 )
-from qiskit.transpiler.passes import FilterOpNodes
+from qiskit.transpiler.passes import FilterOpNodes, Optimize1qGatesDecomposition
 
 from ..support.progress import report
 from .binding import Template
@@ -48,7 +48,7 @@ class Try:
         properties: dict[str, object] = {}
         self._routed.layout.write_into_property_set(properties)
         moving = PassManager([_WITHOUT_FENCES]) + self._region.relocation(strict=True)
-        return moving.run(self._finish(filled), property_set=properties)
+        return moving.run(_finish(self._region, self._level, filled), property_set=properties)
 
     def template(self) -> Template:
         """What is kept of the best try."""
@@ -58,12 +58,30 @@ class Try:
             self._routed.qubits[place]: final.qubits[after[qubit]]
             for qubit, place in before.get_virtual_bits().items()
         }
-        return Template(self._routed, self._finish, moves, final.copy_empty_like())
+        finish = functools.partial(_finish, self._region, self._level, fractional=True)
+        return Template(self._routed, finish, moves, final.copy_empty_like())
 
-    @property
-    def _finish(self) -> functools.partial[QuantumCircuit]:
-        preset = _preset(self._region.target, self._level)
-        return functools.partial(_run, preset.translation + preset.optimization)
+
+def _finish(
+    region: Region, level: int, routed: QuantumCircuit, *, fractional: bool = False
+) -> QuantumCircuit:
+    """A routed circuit in the device's gates, with the ``fractional`` ones if those do better."""
+    calibration, device = region.calibration, region.calibration.target
+
+    def optimised(circuit: QuantumCircuit, target: Target) -> QuantumCircuit:
+        preset = _preset(target, level)
+        manager = preset.translation + preset.optimization
+        if device.has_angle_bounds():
+            # A target does not tell its bounds, so only the device's own can bring angles in.
+            bounded = _preset(device, level).translation
+            manager += bounded + Optimize1qGatesDecomposition(target=target) + bounded
+        return _run(manager, circuit)
+
+    whole = optimised(routed, region.target)
+    if not fractional or region.fractional is None:
+        return whole
+    both = whole, optimised(whole, region.fractional)
+    return min(both, key=lambda each: (calibration.budget(each).errors, len(each)))
 
 
 def translated(circuit: QuantumCircuit, target: Target) -> QuantumCircuit:

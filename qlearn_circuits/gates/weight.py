@@ -14,7 +14,7 @@ from ..synthesis.diagonal import diagonal
 from ..synthesis.line_counter import MAX_LINE_COUNTER_BITS, line_counter
 from ..synthesis.moving_counter import moving_counter
 from ..synthesis.sketch import TOLERANCE, Sketch, wrapped
-from .base import DiagonalRule
+from .base import DiagonalRule, StructuredGate
 from .point import PointPhaseGate
 from .table import TablePhaseGate, are_signs
 
@@ -59,7 +59,9 @@ class WeightPhaseGate(DiagonalRule):
             return 0.0
         return float(self.angles[(point % 2**self.inputs ^ self.centre).bit_count()])
 
-    def controlled(self) -> "WeightPhaseGate":
+    def controlled(self) -> StructuredGate:
+        if self.control_qubit is not None:
+            return super().controlled()
         return WeightPhaseGate(self.angles, self.centre, control=True)
 
     def _inverse(self) -> "WeightPhaseGate":

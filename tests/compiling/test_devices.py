@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 from dense import outcomes, two_qubit_gates
 from qiskit import QuantumCircuit, transpile
-from qiskit.circuit.library import DiagonalGate
+from qiskit.circuit import Parameter
+from qiskit.circuit.library import DiagonalGate, RXGate, RZZGate
 from qiskit.providers.fake_provider import GenericBackendV2
 from qiskit.quantum_info import Operator
-from qiskit.transpiler import CouplingMap, InstructionProperties, Target
+from qiskit.transpiler import CouplingMap, InstructionProperties, QubitProperties, Target
 
 import qlearn_circuits as ql
 from qlearn_circuits.compiling.costs import typical_target
@@ -109,3 +110,66 @@ def test_a_device_model_needs_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "qiskit_ibm_runtime", None)
     with pytest.raises(ValueError, match="the extra 'ibm'"):
         backend_named("fake_kingston")
+
+
+def rebuilt(target, change):
+    """A copy of a target. ``change`` gives each place's figures, or ... to leave the place out."""
+    copy = Target(num_qubits=target.num_qubits, qubit_properties=target.qubit_properties)
+    for name in ("cz", "sx", "x", "rz", "measure"):
+        figures = {on: change(name, on, known) for on, known in target[name].items()}
+        kept = {on: known for on, known in figures.items() if known is not ...}
+        copy.add_instruction(target.operation_from_name(name), kept)
+    return copy
+
+
+def ring(qubits):
+    gates = ["cz", "sx", "x", "rz"]
+    return GenericBackendV2(
+        qubits, gates, coupling_map=CouplingMap.from_ring(qubits), seed=1
+    ).target
+
+
+@pytest.mark.parametrize("concepts", [ql.BernsteinVazirani(6), ql.Majority(3)], ids=repr)
+@pytest.mark.parametrize("honest", [True, False])
+def test_a_qubit_without_instructions_is_never_used(concepts, honest):
+    target = rebuilt(ring(8), lambda name, on, known: ... if 0 in on else known)
+    compiled = ql.compile_for(impatient(concepts), target, honest_queries=honest)
+    assert all(target.instruction_supported(name, on) for name, on in places(compiled))
+
+
+@pytest.mark.parametrize("blank", [None, InstructionProperties(), InstructionProperties(1e-7)])
+def test_a_coupler_without_calibration_is_never_used(blank):
+    target = rebuilt(ring(5), lambda name, on, known: blank if {*on} == {1, 2} else known)
+    compiled = ql.compile_for(impatient(ql.Majority(4)), target)
+    assert not {on for _, on in places(compiled)} & {(1, 2), (2, 1)}
+    assert compiled.estimate_duration(target) > 0
+
+
+def test_fractional_gates_save_errors_and_keep_to_their_bounds():
+    whole = rebuilt(model("fake_kingston").target, lambda name, on, known: known)
+    fractional = rebuilt(whole, lambda name, on, known: known)
+    angle = Parameter("angle")
+    fractional.add_instruction(RZZGate(angle), dict(whole["cz"]), angle_bounds=[(0, math.pi / 2)])
+    fractional.add_instruction(RXGate(angle), dict(whole["sx"]))
+    plan = ql.plan(ql.Battleship(16, 3), "impatient")
+    before, after = (ql.predict(plan, None, target) for target in (whole, fractional))
+    assert after.two_qubit_gates < before.two_qubit_gates
+    assert after.estimated_success > before.estimated_success
+    angles = [item.params[0] for item in after.circuit.data if item.name == "rzz"]
+    assert 0 <= min(angles) <= max(angles) <= math.pi / 2
+    np.testing.assert_allclose(outcomes(after.circuit), plan.distribution(9), atol=1e-7)
+
+
+def test_a_circuit_that_waits_goes_to_qubits_that_last():
+    """Those have slightly worse gates, so a search that weighed gates alone would avoid them."""
+    lasting = {5, 6, 7}
+    names, coupling = ["cz", "sx", "x", "rz", "measure"], CouplingMap.from_line(12)
+    line = Target.from_configuration(names, 12, coupling)
+    line.qubit_properties = [
+        QubitProperties(*[1e-3 if q in lasting else 2e-5] * 2) for q in range(12)
+    ]
+    target = rebuilt(
+        line, lambda name, on, _: InstructionProperties(1e-7, 1.1e-4 if lasting & {*on} else 1e-4)
+    )
+    compiled = ql.compile_for(impatient(ql.Majority(3)), target)
+    assert {*compiled.layout.final_index_layout()} == lasting
