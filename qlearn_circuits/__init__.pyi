@@ -35,3 +35,4 @@ from .studies.bounds import bounds as bounds
 from .studies.comparison import compare as compare
 from .studies.experiment import experiment as experiment
 from .studies.sweep import sweep as sweep
+from .files.drawing import draw as draw

@@ -12,7 +12,7 @@ from .output import notice, print_json, show, working
 from .problem import Building, Problem
 from .writing import check_writable
 
-_SUFFIXES = {".qasm": "qasm3", ".txt": "text"}
+_SUFFIXES = {".qasm": "qasm3", ".txt": "text", ".tex": "latex"}
 
 
 def circuit(
@@ -26,8 +26,11 @@ def circuit(
     ] = None,
     format: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="text (the default), qasm3, qpy, png, svg or pdf."),
+        typer.Option(metavar="NAME", help="text (the default), qasm3, qpy, latex, png, svg or pdf."),
     ] = None,
+    outline: Annotated[
+        bool, typer.Option("--outline", help="Open each transform into the paper's parts.")
+    ] = False,
     expand: Annotated[
         bool, typer.Option("--expand", help="Open the boxes into their best constructions.")
     ] = False,
@@ -44,7 +47,7 @@ def circuit(
     with working():
         planned = problem.plan
         from ..compiling.expansion import expand as expanded
-        from ..files import circuit_file
+        from ..files import circuit_file, drawing
         from ..running.compiling import compile_for
 
         suffix = output.suffix.lower() if output else ".txt"
@@ -55,6 +58,10 @@ def circuit(
         compiling = asdict(building)
         built = planned.circuit(problem.teacher, barriers=compiling.pop("barriers"))
         honest = compiling.pop("honest_queries")
+        if outline:
+            if expand or backend is not None:
+                raise ValueError("--expand and --backend leave no boxes; leave out --outline")
+            built = drawing.outlined(built)
         if backend is not None:
             built = compile_for(built, backend, problem.seed, honest_queries=honest, **compiling)
         elif expand or building.max_work_qubits is not None:

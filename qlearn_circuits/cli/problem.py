@@ -207,6 +207,13 @@ class Ibm:
     twirling: Annotated[
         bool, typer.Option("--twirling", help="IBM: twirl gates and measurements.")
     ] = False
+    fractional: Annotated[
+        bool | None,
+        typer.Option(
+            "--fractional/--no-fractional",
+            help="IBM: fractional gates. By default wherever the device has them, unless twirled.",
+        ),
+    ] = None
 
     def runner(self, backend: str, timeout: float | None = None) -> Any:
         """The runner for a backend's name, with these options."""

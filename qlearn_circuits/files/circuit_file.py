@@ -4,11 +4,10 @@ import io
 
 from qiskit import QuantumCircuit, qasm3, qpy
 
-from ..support.checks import within_limit
+from .drawing import draw
 
-TEXT_FORMATS = ("text", "qasm3")
+TEXT_FORMATS = ("text", "qasm3", "latex")
 _PICTURES = ("png", "svg", "pdf")
-_MOST_CELLS = {"text": 30_000, "picture": 10_000}
 
 
 def checked_format(name: str) -> str:
@@ -30,15 +29,11 @@ def exported(circuit: QuantumCircuit, name: str) -> bytes:
         return stream.getvalue()
     if name == "qasm3":
         return str(qasm3.dumps(circuit)).encode()
-    within_limit(
-        "qubits × layers to draw",
-        circuit.depth() * len({qubit for item in circuit.data for qubit in item.qubits}),
-        _MOST_CELLS["text" if name == "text" else "picture"],
-        "write it as qasm3 or qpy, or draw a smaller one",
-    )
     if name == "text":
-        return f"{circuit.draw('text', idle_wires=circuit.layout is None)}\n".encode()
-    figure = circuit.draw("mpl", fold=40, idle_wires=circuit.layout is None)
+        return f"{draw(circuit)}\n".encode()
+    if name == "latex":
+        return str(draw(circuit, "latex_source")).encode()
+    figure = draw(circuit, "mpl")
     figure.savefig(stream, format=name, bbox_inches="tight")
     return stream.getvalue()
 

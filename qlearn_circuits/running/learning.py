@@ -112,6 +112,8 @@ def submit(
             - ``insist=True``: Submit even if only noise is expected, or time is short.
             - ``decoupling=False``: No dynamical decoupling of idle qubits.
             - ``twirling=True``: Pauli twirling of gates and measurements. It rounds the shots up.
+            - ``fractional``: Whether to use fractional gates. By default wherever the device has
+              them, unless it is twirled.
             - ``announce``: Takes each line that the user should see. By default, standard error.
 
     Example:

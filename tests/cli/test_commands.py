@@ -1,4 +1,6 @@
 import json
+import os
+import signal
 import subprocess
 import sys
 
@@ -98,6 +100,69 @@ def test_circuits_are_drawn_and_written(run, document, tmp_path):
         [0.981973] * 5, abs=1e-6
     )
     assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_qpy_for_aer_loads_in_qiskit(run, tmp_path):
+    assert run("circuit majority --bits 4 --target 9 --backend aer -o a.qpy")[0] == 0
+    with (tmp_path / "a.qpy").open("rb") as file:
+        assert outcomes(qpy.load(file)[0])[9] == pytest.approx(9 / 16)
+
+
+def test_no_file_is_lost(run, tmp_path):
+    marks = QuantumCircuit(2)
+    marks.cz(0, 1)
+    kept = {"in.qasm": qasm3.dumps(marks), "t.txt": "0 1\n1 1\n", "notes.png": "my notes"}
+    for name, text in kept.items():
+        (tmp_path / name).write_text(text)
+    (tmp_path / "link.qasm").symlink_to("in.qasm")
+    for line, cause in (
+        ("circuit grover --size 4 --membership in.qasm -o ./in.qasm --force", "also an input"),
+        ("circuit grover --size 4 --membership in.qasm -o link.qasm", "also an input"),
+        ("circuit table t.txt -o t.txt --force", "also an input"),
+        ("circuit grover --size 4 -o t.txt", "--force"),
+        ("plan grover --size 4 --plot notes.png", "--force"),
+        ("learn grover --size 4 --plot notes.png", "--force"),
+    ):
+        assert cause in run(line)[2], line
+    assert {name: (tmp_path / name).read_text() for name in kept} == kept
+    for options in ("-o t.txt --force", "-o t.txt", "-o in.qasm"):
+        assert run(f"circuit grover --size 4 {options}")[0] == 0
+
+
+def test_expressions_and_the_options_for_oracles(run, document, tmp_path):
+    assert document("learn grover --size 4 --membership x0&~x1 --method classical")["guess"] == 1
+    assert "No such file" in run("check grover --size 4 --membership absent")[2]
+    (tmp_path / "z.qasm").write_text('include "qelib1.inc"; qreg q[2]; cz q[0],q[1];')
+    line = "learn grover --size 4 --membership z.qasm --method classical"
+    assert "--exact-phase" in run(line)[2]
+    assert document(f"{line} --exact-phase")["guess"] == 3
+    (tmp_path / "b.qasm").write_text('include "qelib1.inc"; qreg q[3]; ccx q[1],q[2],q[0];')
+    line = "learn grover --size 4 --membership-bit b.qasm"
+    assert "--response 0" in run(line)[2]
+    assert document(f"{line} --response first")["guess"] == 3
+    assert run(f"{line} --no-check")[0] == 0
+
+
+def test_a_redirected_drawing_is_utf8_whatever_the_locale():
+    command = [sys.executable, "-m", "qlearn_circuits", "circuit", "grover", "--size", "4"]
+    done = subprocess.run(command, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert "┌" in done.stdout.decode()
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends SIGINT")
+def test_ctrl_c_stops_a_run_on_aer():
+    program = """if True:
+        import signal, sys, qlearn_circuits as ql, qlearn_circuits.cli
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # as in a terminal
+        with ql.progress(lambda report: print(report, flush=True)):
+            qlearn_circuits.cli.main("learn majority --bits 150".split())"""
+    with subprocess.Popen([sys.executable, "-c", program], stdout=subprocess.PIPE) as process:
+        try:
+            next(line for line in process.stdout if line.startswith(b"running"))
+            process.send_signal(signal.SIGINT)
+            assert process.wait(30) == -signal.SIGINT  # the run itself takes minutes
+        finally:
+            process.kill()
 
 
 def test_a_table_file_shows_its_names(run, document, tmp_path):
