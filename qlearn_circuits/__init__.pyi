@@ -26,6 +26,7 @@ from .teachers.teacher import Teacher as Teacher
 from .theory.measurement import optimal_measurement as optimal_measurement
 
 __version__: str
+from .files.drawing import draw as draw
 from .running.backends import backend_named as backend_named
 from .running.ibm.jobs import Job as Job
 from .running.learning import submit as submit
@@ -35,4 +36,3 @@ from .studies.bounds import bounds as bounds
 from .studies.comparison import compare as compare
 from .studies.experiment import experiment as experiment
 from .studies.sweep import sweep as sweep
-from .files.drawing import draw as draw

@@ -26,7 +26,9 @@ def circuit(
     ] = None,
     format: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="text (the default), qasm3, qpy, latex, png, svg or pdf."),
+        typer.Option(
+            metavar="NAME", help="text (the default), qasm3, qpy, latex, png, svg or pdf."
+        ),
     ] = None,
     outline: Annotated[
         bool, typer.Option("--outline", help="Open each transform into the paper's parts.")

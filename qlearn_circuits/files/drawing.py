@@ -46,7 +46,8 @@ def draw(circuit: QuantumCircuit, output: str = "text", *, outline: bool = False
     options: dict[str, Any] = {"idle_wires": circuit.layout is None}
     if output == "mpl":
         options |= {"fold": _FOLD, "style": {"displaycolor": _colours(circuit)}}
-    return circuit.draw(output, **options)
+    drawing = circuit.draw(output, **options)
+    return drawing.replace("†", r"^\dagger") if output == "latex_source" else drawing
 
 
 def outlined(circuit: QuantumCircuit) -> QuantumCircuit:

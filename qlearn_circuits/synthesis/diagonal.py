@@ -26,13 +26,11 @@ class UncheckedDiagonal(DiagonalGate):
         Gate.__init__(self, "diagonal", len(entries).bit_length() - 1, [])
         self.params.extend(entries.tolist())
 
-    @property
-    def base_class(self) -> type:
-        """What QPY stores it as."""
-        return DiagonalGate
-
     def inverse(self, annotated: bool = False) -> "UncheckedDiagonal":
         return UncheckedDiagonal(np.conj(self.params))
+
+
+UncheckedDiagonal.__name__ = "DiagonalGate"  # QPY stores this name, and loads Qiskit's class by it
 
 
 def diagonal(angles: Reals, model: CostModel = _GATES) -> Sketch:

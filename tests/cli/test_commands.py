@@ -105,7 +105,7 @@ def test_circuits_are_drawn_and_written(run, document, tmp_path):
 def test_qpy_for_aer_loads_in_qiskit(run, tmp_path):
     assert run("circuit majority --bits 4 --target 9 --backend aer -o a.qpy")[0] == 0
     with (tmp_path / "a.qpy").open("rb") as file:
-        assert outcomes(qpy.load(file)[0])[9] == pytest.approx(9 / 16)
+        assert outcomes(qpy.load(file)[0])[9] == pytest.approx(49 / 64)
 
 
 def test_no_file_is_lost(run, tmp_path):
@@ -145,7 +145,9 @@ def test_expressions_and_the_options_for_oracles(run, document, tmp_path):
 
 def test_a_redirected_drawing_is_utf8_whatever_the_locale():
     command = [sys.executable, "-m", "qlearn_circuits", "circuit", "grover", "--size", "4"]
-    done = subprocess.run(command, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    done = subprocess.run(
+        command, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "cp1252"}
+    )
     assert "┌" in done.stdout.decode()
 
 

@@ -16,7 +16,9 @@ def test_the_teachers_boxes_have_colours_of_their_own():
     assert (fills.count("#e69f00"), fills.count("#f0e442"), fills.count("#0072b2")) == (3, 1, 7)
 
 
-@pytest.mark.parametrize("concepts", [ql.Battleship(16, 3), ql.Majority(4), ql.Battleship(12, 3)], ids=repr)
+@pytest.mark.parametrize(
+    "concepts", [ql.Battleship(16, 3), ql.Majority(4), ql.Battleship(12, 3)], ids=repr
+)
 def test_an_outline_opens_the_transforms_and_changes_nothing(concepts):
     circuit = circuit_for(concepts)
     opened = outlined(circuit)
