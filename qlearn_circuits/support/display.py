@@ -20,7 +20,8 @@ _LATEX = {
     "<": r"\textless{}",
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
-    "–": "--",
+    "`": r"\textasciigrave{}",
+    "–": r"\textendash{}",
     "−": "$-$",
     "×": r"$\times$",
     "²": "$^2$",
@@ -61,7 +62,7 @@ class Table:
     cells: Sequence[Sequence[str]]
     headings: Sequence[str] = ()
     notes: Sequence[str] = ()
-    title: str = ""
+    title: str = "Table"
     """For Markdown and LaTeX, which are read away from the command that made them."""
 
     def text(self) -> str:
@@ -96,17 +97,17 @@ class Table:
         rows = [list(map(escaped, row)) for row in (self.headings, *self.cells)]
         rows.insert(1, ["---", *["---:"] * (len(self.headings) - 1)])
         lines = "\n".join(f"| {' | '.join(row)} |" for row in rows)
-        parts = [escaped(self.title), lines, *map(escaped, self.notes)]
-        return "\n\n".join(filter(None, parts)) + "\n"
+        title, *notes = map(escaped, self._sentences())
+        return "\n\n".join([title, lines, *notes]) + "\n"
 
     def latex(self) -> str:
         """A ``table`` environment that needs no package. The notes join its caption."""
 
         def escaped(text: str) -> str:
-            return printable(text).translate(str.maketrans(_LATEX))
+            return re.sub("-(?=-)", "-{}", printable(text).translate(str.maketrans(_LATEX)))
 
         rows = [" & ".join(map(escaped, row)) + r" \\" for row in (self.headings, *self.cells)]
-        caption = " ".join(f"{escaped(text)}." for text in (self.title, *self.notes) if text)
+        caption = " ".join(map(escaped, self._sentences()))
         lines = [
             r"\begin{table}",
             r"\centering\small",
@@ -117,6 +118,9 @@ class Table:
             r"\end{table}",
         ]
         return "\n".join(lines) + "\n"
+
+    def _sentences(self) -> list[str]:
+        return [f"{text[:1].upper()}{text[1:]}." for text in (self.title, *self.notes)]
 
 
 def printable(text: str) -> str:

@@ -14,12 +14,15 @@ from ..support.checks import integer, within_limit
 from ..support.progress import report
 
 MAX_EXACT_CONCEPTS = 24
+"""Going through all 2²⁴ sets of concepts takes about a second."""
 MAX_CONCEPTS = 4096
 MAX_ENTRIES = 2048 * 2048
 
 _BLOCK = 2**16
+"""The sets of concepts handled at once, so that their arrays stay in the processor's cache."""
 _RANDOM_STARTS = 8
-_GROWTH = 48
+_LARGEST_GROWN_SET = 48
+"""The effort of the search for a badly split set. More could only narrow γ's interval."""
 
 
 def gamma_interval(rows: Bools) -> tuple[Fraction, Fraction]:
@@ -166,7 +169,7 @@ def _search(table: Bools, distances: Ints, nearest: Ints) -> Fraction:
 def _grow(table: Numbers, start: int) -> list[int]:
     """Add concepts one by one, each time the one that least helps the best queries."""
     members, accepted = [start], table[start].copy()
-    for size in range(2, min(_GROWTH, len(table)) + 1):
+    for size in range(2, min(_LARGEST_GROWN_SET, len(table)) + 1):
         no, yes = (np.minimum(count, size - count) for count in (accepted, accepted + 1))
         # A soft maximum of the smaller sides is linear in the new concept's answers.
         top = max(no.max(), yes.max())

@@ -16,6 +16,14 @@ from ..support.arrays import Bools, Ints, Numbers, Reals
 from ..support.checks import within_limit
 
 MAX_WEIGHT_MATRIX_BITS = 4096
+"""The Fourier transform on weights is a dense matrix, which then takes 130 MB."""
+MAX_EIGENVALUE_BITS = 2000
+"""An eigenvalue can be √2^bits, and floats end at 2^1024."""
+
+_ZERO_EIGENVALUE = 1e-13
+"""What a fast Fourier transform's rounding leaves of an eigenvalue that is zero."""
+_BITS_AT_ONCE = 5
+"""An FFT of length 2 is nearly all overhead, so this many such axes share one small matrix."""
 
 
 class Symmetry(ABC):
@@ -108,7 +116,7 @@ class GroupSymmetry(Symmetry):
     @cached_property
     def shares(self) -> Numbers:
         eigenvalues = self.forward(self.signs)
-        eigenvalues[np.abs(eigenvalues) < 1e-13] = 0
+        eigenvalues[np.abs(eigenvalues) < _ZERO_EIGENVALUE] = 0
         eigenvalues /= self.signs.size
         return eigenvalues
 
@@ -192,7 +200,8 @@ class WeightSymmetry(Symmetry):
 
     @property
     def eigenvalues(self) -> Numbers:
-        within_limit("bits", self.bits, 2000, "their eigenvalues are too large for floats")
+        why = "their eigenvalues are too large for floats"
+        within_limit("bits", self.bits, MAX_EIGENVALUE_BITS, why)
         return np.array([_over_root_two(total, self.bits) for total in self.character_sums])
 
     @property
@@ -246,8 +255,8 @@ def group_fourier(state: Numbers, shape: tuple[int, ...], *, inverse: bool = Fal
     transform = np.fft.ifft if inverse else np.fft.fft
     done, axis = 1, 0
     while axis < len(shape):
-        # An FFT of length 2 is nearly all overhead, so such axes go five at a time.
-        run = next((k for k in range(5, 0, -1) if shape[axis : axis + k] == (2,) * k), 0)
+        runs = range(_BITS_AT_ONCE, 0, -1)
+        run = next((k for k in runs if shape[axis : axis + k] == (2,) * k), 0)
         order = 2**run if run else shape[axis]
         block = state.reshape(done, order, -1)
         if not run:

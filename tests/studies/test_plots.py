@@ -172,3 +172,17 @@ def test_saving_a_plan_loads_neither_pyplot_nor_qiskit(tmp_path):
         "print({'matplotlib.pyplot', 'qiskit'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path).strip() == b"set()"
+
+
+def test_learners_lie_under_the_quantum_ceiling(ax):
+    lines = labelled(plots.ceilings(ql.Majority(4), ax, queries=2))
+    quantum, classical = (lines[f"{kind} ceiling"].get_ydata() for kind in ("quantum", "classical"))
+    assert classical == pytest.approx([1 / 16, 2 / 16, 4 / 16])
+    assert lines["optimal"].get_ydata() == pytest.approx(quantum[1:], abs=1e-3)
+    assert lines["patient"].get_ydata()[1] == pytest.approx(0.9587, abs=1e-4)
+    assert lines["amplified (with equivalence)"].get_xdata().tolist() == [1]
+
+
+def test_a_weaker_ceiling_is_drawn_as_one(ax):
+    lines = labelled(plots.ceilings(ql.Battleship(2**200, 2**198), ax))
+    assert "quantum ceiling (a weaker bound)" in lines

@@ -9,12 +9,14 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from ...concepts.base import ConceptClass
+from ...concepts.tasks import Task
 from ...learners.base import Plan
 from ...support.checks import LimitError
 from ..sweep.rows import Row
 from .canvas import check_file, save
 from .classes import query_matrix, spectrum
 from .experiments import advantage
+from .limits import ceilings
 from .plans import budget, counts, success
 from .sweeps import gates, measured, queries
 
@@ -27,12 +29,14 @@ if TYPE_CHECKING:
 __all__ = [
     "advantage",
     "budget",
+    "ceilings",
     "check_file",
     "counts",
     "gates",
     "measured",
     "queries",
     "query_matrix",
+    "save_ceilings",
     "save_experiment",
     "save_plan",
     "save_result",
@@ -64,6 +68,27 @@ def save_plan(plan: Plan, path: str | os.PathLike[str]) -> None:
     if _has_quick_spectrum(concepts):
         panels.append(partial(spectrum, concepts))
     save(path, [*panels, partial(budget, plan)])
+
+
+def save_ceilings(
+    concepts: ConceptClass | Task,
+    path: str | os.PathLike[str],
+    *,
+    queries: int | None = None,
+    thorough: bool = False,
+) -> None:
+    """Save :func:`ceilings`.
+
+    Args:
+        concepts: A class or a task.
+        path: A file that ends in .png, .svg or .pdf.
+        queries: The last count to show.
+        thorough: Run the searches and the proofs even if they take minutes.
+
+    Example:
+        >>> save_ceilings(ql.Grover(8), "ceilings.svg")
+    """
+    save(path, [partial(ceilings, concepts, queries=queries, thorough=thorough)])
 
 
 def save_result(

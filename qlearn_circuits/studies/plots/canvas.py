@@ -14,11 +14,19 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
-BLUE, ORANGE, GREY = "#0072b2", "#d55e00", "#777777"
-COLOURS = (BLUE, ORANGE, "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+BLUE, ORANGE, GREEN, GREY = "#0072b2", "#d55e00", "#009e73", "#777777"
+COLOURS = (BLUE, ORANGE, GREEN, "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 
 _SUFFIXES = (".png", ".svg", ".pdf")
 _WIDTH, _HEIGHT = 5.6, 4.2
+"""Of one panel, in inches."""
+_LEGEND_WIDTH = 76
+_HANDLE_WIDTH = 6
+"""In characters of the legend's font: what fits under one panel, and the mark before a label."""
+_LARGEST_TICKED = 1e100
+"""Above this, matplotlib's own ticks on a log scale would step past the largest float."""
+_LONGEST_AXIS = 10**6
+"""Larger counts are easier to read in units of a power of two."""
 
 
 def axes(ax: Axes | None) -> Axes:
@@ -37,12 +45,13 @@ def describe(ax: Axes, title: str, x: str, y: str) -> Axes:
     ax.set(xlabel=x, ylabel=y)
     ax.spines[["top", "right"]].set_visible(False)
     if labels := ax.get_legend_handles_labels()[1]:
-        widths = [len(label) + 6 for label in labels]
+        widths = [len(label) + _HANDLE_WIDTH for label in labels]
+        one_row = sum(widths) <= _LEGEND_WIDTH
         legend = ax.legend(  # under the axes, where it can hide no data
             loc="upper center",
             bbox_to_anchor=(0.5, 0),
             borderaxespad=4.2,
-            ncols=len(labels) if sum(widths) <= 64 else max(1, 64 // max(widths)),
+            ncols=len(labels) if one_row else max(1, _LEGEND_WIDTH // max(widths)),
             fontsize="small",
             frameon=False,
         )
@@ -55,10 +64,21 @@ def log_scale(ax: Axes, low: float, high: float) -> None:
     """Make the y axis logarithmic between these limits."""
     ax.set_ylim(low, high)
     ax.set_yscale("log")
-    if high > 1e100:  # matplotlib's own ticks would step past the largest float
+    if high > _LARGEST_TICKED:
         powers = range(0, int(math.log10(high)), 50)
         ax.set_yticks([10.0**power for power in powers])
         ax.set_yticks([], minor=True)
+
+
+def evenly(last: int, most: int) -> list[int]:
+    """0 … last, thinned to at most ``most`` steps."""
+    return sorted({last * step // most for step in range(most + 1)})
+
+
+def axis_unit(last: int) -> tuple[int, str]:
+    """A unit for an axis, and its caption. Counts can be beyond the range of a float."""
+    power = last.bit_length() - 7  # so that the axis ends between 64 and 128
+    return (2**power, f", in units of 2^{power}") if last > _LONGEST_AXIS else (1, "")
 
 
 def short(text: object, most: int = 36) -> str:

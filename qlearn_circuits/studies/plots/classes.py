@@ -13,7 +13,17 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _MOST_NAMES = 16
+"""As many labels as fit along an axis."""
+_NAME_WIDTH = 14
+_SQUARE_WIDTH, _WIDE_WIDTH = 18, 36
+"""In characters: one name, and the names that fit unturned under a square or a wide matrix."""
 _MOST_MARKS = 4096
+_MOST_STEMS = 128
+"""More marks than this only hide each other, and more stems run together."""
+_ZERO = 1e-12
+"""A singular value that is zero but for rounding."""
+_LINEAR_RANGE = 30
+"""Values further apart than this factor need a log scale."""
 
 
 def query_matrix(concepts: ConceptClass, ax: Axes | None = None) -> Axes:
@@ -33,12 +43,14 @@ def query_matrix(concepts: ConceptClass, ax: Axes | None = None) -> Axes:
     ax.imshow(accepted, cmap="Blues", vmin=-0.1, vmax=1.2, aspect="equal" if square else "auto")
     ax.locator_params(integer=True)
     if concepts.size <= _MOST_NAMES:
-        names = [short(concepts.name(label), 14) for label in range(concepts.size)]
-        turn = 90 if sum(map(len, names)) > (18 if square else 36) else 0
+        names = [short(concepts.name(label), _NAME_WIDTH) for label in range(concepts.size)]
+        turn = 90 if sum(map(len, names)) > (_SQUARE_WIDTH if square else _WIDE_WIDTH) else 0
         ax.set_xticks(range(concepts.size), names, rotation=turn, parse_math=False)
     if concepts.points <= _MOST_NAMES:
         points = getattr(concepts, "point_names", None) or range(concepts.points)
-        ax.set_yticks(range(concepts.points), [short(x, 14) for x in points], parse_math=False)
+        ax.set_yticks(
+            range(concepts.points), [short(x, _NAME_WIDTH) for x in points], parse_math=False
+        )
     return describe(ax, f"{short(concepts)}\nquery matrix: dark is −1", "concept", "query point")
 
 
@@ -60,9 +72,9 @@ def spectrum(concepts: ConceptClass, ax: Axes | None = None) -> Axes:
     step = len(values) // _MOST_MARKS | 1
     places, values = np.arange(0, len(values), step), values[::step]
     heights = np.abs(values)
-    zero = heights <= (0 if across else 1e-12)
+    zero = heights <= (0 if across else _ZERO)
     least, most = heights[~zero].min(), heights.max()
-    floor = least / 3 if most / 30 > least else 0.0
+    floor = least / 3 if most / _LINEAR_RANGE > least else 0.0
 
     ax = axes(ax)
     if floor:
@@ -70,7 +82,7 @@ def spectrum(concepts: ConceptClass, ax: Axes | None = None) -> Axes:
     else:
         ax.set_ylim(0, most * 1.15)
     area = float(np.clip(1500 / len(places), 3, 40))
-    if len(places) <= 128:
+    if len(places) <= _MOST_STEMS:
         ax.vlines(places, floor, np.maximum(heights, floor), color="0.85", zorder=0)
     if np.iscomplexobj(values):
         phases = np.angle(values[~zero])

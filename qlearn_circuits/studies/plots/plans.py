@@ -15,7 +15,7 @@ from ...support.checks import brief, integer, within_limit
 from ...support.progress import report
 from ...support.seeds import derived, seed_for_shots
 from ...theory.amplification import amplified_success, paper_iterations
-from .canvas import BLUE, GREY, ORANGE, axes, describe, short
+from .canvas import BLUE, GREY, ORANGE, axes, axis_unit, describe, evenly, short
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -24,9 +24,17 @@ if TYPE_CHECKING:
     from ...running.runners.registry import Backend
 
 _MOST_STEPS = 200
+"""Enough points for a smooth curve."""
+_MOST_MARKS = 40
+"""More marks on a curve would touch."""
 _MOST_RUNS = 50
+"""Each run on a device model takes seconds."""
 _MOST_BARS = 16
+"""As many labels as fit beside a panel."""
 _LARGEST_DISTRIBUTION = 2**20
+"""Sorting a longer distribution takes longer than the plot."""
+_NEGLIGIBLE = 1e-9
+"""A chance that is zero but for rounding."""
 
 
 def success(
@@ -78,9 +86,9 @@ def success(
     amplitudes = planned.amplitudes
     if label is not None:
         amplitudes = amplitudes[[label % len(amplitudes)]]
-    steps, (unit, units) = _steps(last), _unit(last)
+    steps, (unit, units) = evenly(last, _MOST_STEPS), axis_unit(last)
     ideal = [amplified_success(amplitudes, m).min() for m in steps]
-    style = "o-" if last <= 40 else "-"
+    style = "o-" if last <= _MOST_MARKS else "-"
     ax.plot([m / unit for m in steps], ideal, style, color=BLUE, label="ideal")
     if label is not None and measured:
         rates, errors = _rates([(result.counts.get(label, 0), result.shots) for result in measured])
@@ -109,20 +117,21 @@ def budget(plan: Plan, ax: Axes | None = None) -> Axes:
     """
     concepts, ax = plan.concepts, axes(ax)
     last = 2 * plan.queries + 4
-    unit, units = _unit(last)
+    unit, units = axis_unit(last)
     if plan.summary()["amplitude"] is not None:  # other methods also plan where s is out of reach
         with contextlib.suppress(ValueError):
             amplified = plan if isinstance(plan, Amplified) else Amplified(concepts)
-            steps = _steps(min((last - 1) // 3, 2 * paper_iterations(amplified.amplitude) + 1))
+            most = min((last - 1) // 3, 2 * paper_iterations(amplified.amplitude) + 1)
+            steps = evenly(most, _MOST_STEPS)
             ax.plot(
                 [(3 * m + 1) / unit for m in steps],
                 [amplified_success(amplified.amplitudes, m).min() for m in steps],
-                "o-" if len(steps) <= 40 else "-",
+                "o-" if len(steps) <= _MOST_MARKS else "-",
                 color=BLUE,
                 markersize=4,
                 label="amplified, for each m",
             )
-    steps = _steps(last)
+    steps = evenly(last, _MOST_STEPS)
     ceiling = [classical_by_formula(plan.task, queries) for queries in steps]
     name = "classical ceiling (proved)"
     ax.plot([queries / unit for queries in steps], ceiling, "--", color=GREY, label=name)
@@ -198,7 +207,9 @@ def _leading_chances(plan: Plan, target: int, result: Result) -> dict[int, float
         if outcome < size:
             weights[outcome] = max(weights[outcome], count / result.shots)
     leading = np.argsort(-weights, kind="stable")[: _MOST_BARS // 2].tolist()
-    return {a: float(chances[a]) for a in [target, *leading] if a == target or weights[a] > 1e-9}
+    return {
+        a: float(chances[a]) for a in [target, *leading] if a == target or weights[a] > _NEGLIGIBLE
+    }
 
 
 def _rates(tallies: list[tuple[int, int]]) -> tuple[np.ndarray, np.ndarray]:
@@ -207,14 +218,3 @@ def _rates(tallies: list[tuple[int, int]]) -> tuple[np.ndarray, np.ndarray]:
 
     rates = np.array([hits / shots for hits, shots in tallies])
     return rates, np.abs(np.array([proportion_interval(*tally) for tally in tallies]).T - rates)
-
-
-def _steps(last: int) -> list[int]:
-    """0 … last, evenly thinned."""
-    return sorted({last * step // _MOST_STEPS for step in range(_MOST_STEPS + 1)})
-
-
-def _unit(last: int) -> tuple[int, str]:
-    """A unit for an axis, and its caption. Counts can be beyond the range of a float."""
-    power = last.bit_length() - 7
-    return (2**power, f", in units of 2^{power}") if last > 10**6 else (1, "")
