@@ -13,6 +13,9 @@ from ..concepts.registry import FAMILIES, builder, options_of
 from .output import notice
 
 _MAX_EXPONENT = 100_000
+"""A larger power of two is past every class's limit, and is cut to this before it takes memory."""
+_LONGEST_DECIMAL = 20
+"""Nobody means more digits than this, all of them 0 and 1, as a decimal number."""
 
 
 def whole_number(name: str, text: str) -> int:
@@ -35,7 +38,12 @@ def target_of(concepts: ConceptClass, text: str) -> int:
         return concepts.label(text)
     if re.fullmatch(r"[01]{2,}", digits := text.strip().replace("_", "")):
         as_bits = concepts.name(0).startswith("0b") or len(digits) == concepts.qubits
-        if as_bits or digits[0] == "0" or len(digits) > 20 or int(digits) >= concepts.size:
+        if (
+            as_bits
+            or digits[0] == "0"
+            or len(digits) > _LONGEST_DECIMAL
+            or int(digits) >= concepts.size
+        ):
             raise ValueError(
                 f"the target {digits} looks like a bit string; write 0b{digits} for that, "
                 f"or 0d{digits} for the decimal number"

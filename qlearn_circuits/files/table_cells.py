@@ -21,6 +21,9 @@ MAX_CELLS = 2**24 + 2**21
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
+_SAMPLE_LENGTH = 10_000
+"""So much of a long line shows its separator."""
+
 _IGNORED = re.compile(r" *|```\w*")
 _WRAPPED = re.compile(r"\s*Columns? \d+( (through|to|and) \d+)?:?\s*")
 _RULE = re.compile(r"[\s|:+=-]*[-=][\s|:+=-]*")
@@ -166,7 +169,7 @@ def _text(text: str) -> Cells:
     comments = [
         Line(number, _fields(remark, separator))
         for number, remark in remarks.items()
-        if len(remark) < csv.field_size_limit() or separator in remark[:100]
+        if len(remark) < csv.field_size_limit() or separator in remark[:_SAMPLE_LENGTH]
     ]
     lines = _limited(_delimited(number, row, separator) for number, row in rows.items())
     return Cells(lines, comments, spaced=separator == " ")
@@ -221,13 +224,13 @@ def _separator(sample: list[str]) -> str:
     """The separator that sets most values apart. Spaces come last, since names hold them too."""
 
     def score(separator: str) -> tuple[int, int]:
-        rows = (_fields(row[:10_000], separator) for row in sample)
+        rows = (_fields(row[:_SAMPLE_LENGTH], separator) for row in sample)
         cells = [cell for fields in rows if len(fields) > 1 for cell in fields]
         return sum(may_be_value(cell) for cell in cells if cell), cells.count("")
 
     best = max("\t;,", key=score)
     values, blanks = score(best)
-    spaced = any(may_be_value(cell) for row in sample for cell in row[:10_000].split()[1:])
+    spaced = any(may_be_value(cell) for row in sample for cell in row[:_SAMPLE_LENGTH].split()[1:])
     return best if values or (blanks and not spaced) else " "
 
 

@@ -8,6 +8,7 @@ from collections import Counter
 import numpy as np
 
 from ..support.arrays import Bools, Reals
+from ..support.checks import abridged
 from .table_cells import Line
 from .table_layout import NAME_HEADINGS, Layout, are_labels, distinct
 from .table_strings import NAMES, NO_NAMES
@@ -18,6 +19,9 @@ Column = str | int
 
 _LISTED_COLUMNS = 6
 """With more columns than this at fault, leaving them out is not the cure."""
+_LISTED_HEADINGS = 20
+_DISTINCT_NAMES = 0.75
+"""A column of names repeats few of them. One with a smaller share of distinct words holds kinds."""
 
 
 class Columns:
@@ -43,13 +47,18 @@ class Columns:
         """The index of a column that the user names."""
         if isinstance(column, bool) or not isinstance(column, str | int | np.integer):
             raise TypeError(f"a column is a heading or a number from 1, not {column!r:.40}")
-        if isinstance(column, str) and column in self.headings:
-            if self.headings.count(column) > 1:
+        if isinstance(column, str):
+            exact = [i for i, heading in enumerate(self.headings) if heading == column]
+            alike = [i for i, h in enumerate(self.headings) if h.casefold() == column.casefold()]
+            if len(found := exact or alike) > 1:
                 raise ValueError(f"several columns are headed {column!r}; give its number instead")
-            return self.headings.index(column)
+            if found:
+                return found[0]
         if str(column).isdecimal() and 0 < int(column) - self.margin <= self.width:
             return int(column) - self.margin - 1
-        known = ", ".join(map(repr, self.headings[:20])) + (", …" if self.width > 20 else "")
+        if "," in str(column):
+            raise ValueError(f"there is no column {column!r}; repeat the option for each one")
+        known = abridged([repr(heading) for heading in self.headings], _LISTED_HEADINGS)
         raise ValueError(
             f"there is no column {column!r}; give a number from {self.margin + 1} to "
             f"{self.margin + self.width}" + (f", or a heading: {known}" if self.header else "")
@@ -84,7 +93,7 @@ class Columns:
         if self.header and self.headings[index].lower() in NAME_HEADINGS - {"", "label"}:
             return not self.kinds[:, index].all()
         words = all(cell and _number(cell) is None for cell in column)
-        mostly_distinct = 4 * len(set(column)) > 3 * len(column)
+        mostly_distinct = len(set(column)) > _DISTINCT_NAMES * len(column)
         return words and mostly_distinct and are_labels(column, self.spelling, min(2, len(column)))
 
     def _holds_counts(self, index: int) -> bool:
@@ -116,12 +125,14 @@ class Columns:
 
     def weights(self, index: int) -> Reals:
         weights = []
+        # Beside decimal commas, the point in 1.200 is as doubtful as the comma in 1,200 always is.
+        marks = ",." if any("," in cell for cell in self.cells(index)) else ","
         for line in self.body:
-            if re.fullmatch(r"[1-9]\d{0,2},\d{3}", line.cells[index]):
+            if doubtful := re.fullmatch(rf"[1-9]\d{{0,2}}([{marks}])\d{{3}}", line.cells[index]):
                 raise line.error(
                     index,
-                    f"the comma in {line.cells[index]!r} may mark thousands or decimals; "
-                    "write the number without it",
+                    f"the {'comma' if doubtful[1] == ',' else 'point'} in {doubtful[0]!r} may mark "
+                    "thousands or decimals; write the number without it",
                 )
             weight = _number(line.cells[index])
             if weight is None or weight < 0:

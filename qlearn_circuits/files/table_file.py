@@ -5,6 +5,7 @@ and what each column is for, and turns them into a table.
 """
 
 import os
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -62,11 +63,19 @@ def read_table(
             raise TypeError(f"{name} must be True, False or None, not {flag!r:.40}")
     if isinstance(ignore, str) or not isinstance(ignore, Iterable):
         ignore = [] if ignore is None else [ignore]
+    ignored = [part for column in ignore for part in _listed_numbers(column)]
     file = Path(path)
     try:
-        return _table(read_cells(file, sheet), header, names, list(ignore), answers, prior)
+        return _table(read_cells(file, sheet), header, names, ignored, answers, prior)
     except ValueError as error:
         raise type(error)(f"{file}: {error}") from None
+
+
+def _listed_numbers(column: Column) -> list[Column]:
+    """The columns in a text such as 14,18. Anything else is one column."""
+    if isinstance(column, str) and re.fullmatch(r"\d+(,\d+)+", column):
+        return [*column.split(",")]
+    return [column]
 
 
 def _table(

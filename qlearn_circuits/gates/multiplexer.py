@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 import scipy
+from qiskit.circuit.library import UnitaryGate
 
 from ..support.arrays import Numbers, Reals, read_only
 from ..support.checks import within_limit
@@ -60,6 +61,12 @@ class MultiplexerGate(StructuredGate):
         if len(self.blocks) == 1:
             yield Sketch.of(DenseGate(self.blocks[0], generic=True))
             return
+        if len(self.blocks) == 2 and self.data_qubits == _SMALL_QUBITS + 1:
+            # A definition keeps a large matrix whole, and Qiskit finds its two blocks again.
+            whole = UnitaryGate(scipy.linalg.block_diag(*self.blocks), check_input=False)
+            if model.accepts(whole):
+                yield Sketch.of(whole)
+                return
         first, second = np.split(self.blocks, 2)
         products = first @ second.conj().transpose(0, 2, 1)
         forms = [scipy.linalg.schur(product, output="complex") for product in products]

@@ -8,6 +8,8 @@ from ..support.arrays import Reals
 
 _SLACK = 1e-9
 """Ties such as s² = 1/2 arrive a few roundings off."""
+AMPLITUDE_ROUNDING = 1e-12
+"""Amplitudes whose ratio is this close to 1 differ only by rounding."""
 _HARMLESS_LOSS = 1e-4
 """It would take a hundred million shots to notice a loss of success this small."""
 
@@ -39,7 +41,8 @@ def overshoots(amplitudes: Reals) -> bool:
 def exact_schedule(amplitude: float) -> tuple[int, float]:
     """The fewest iterations that can end in certainty, and the amplitude at which they do."""
     # Near s = 1 the arcsine magnifies rounding, so certainty is tested on s itself.
-    iterations = 0 if amplitude > 1 - 1e-12 else max(math.ceil(_turns(amplitude) - _SLACK), 1)
+    is_certain = amplitude > 1 - AMPLITUDE_ROUNDING
+    iterations = 0 if is_certain else max(math.ceil(_turns(amplitude) - _SLACK), 1)
     return iterations, min(math.sin(math.pi / (4 * iterations + 2)), amplitude)
 
 
@@ -47,7 +50,7 @@ def detuning_angle(amplitude: float, part: float, goal: float) -> float | None:
     """The phase on a ``part`` of the amplitude that lowers the whole to ``goal``, if any does."""
     reach = 4 * (part / amplitude) * (1 - part / amplitude)
     drop = 1 - (goal / amplitude) ** 2
-    if reach <= 0 or drop > reach + 1e-13:
+    if reach <= 0 or drop > reach + AMPLITUDE_ROUNDING / 10:
         return None
     return 2 * math.asin(math.sqrt(min(drop / reach, 1.0)))
 
@@ -61,7 +64,7 @@ class FixedPointSchedule:
     def __init__(self, amplitude: float, success: float) -> None:
         self.miss = 1 - success
         self._depth = math.atanh(math.sqrt(success))
-        length = self._depth / math.atanh(min(amplitude, 1 - 1e-16))
+        length = self._depth / math.atanh(min(amplitude, math.nextafter(1, 0)))
         self.iterations = max(math.ceil((length - 1) / 2), 0)
         self._length = 2 * self.iterations + 1
 

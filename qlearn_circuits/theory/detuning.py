@@ -15,8 +15,13 @@ from ..support.progress import report
 from .measurement import Measurement, aligned
 
 _TOLERANCE = 5e-13
-_ATTEMPTS = 3
-_MAX_STEPS = 100
+"""Amplitudes this close are equal: a little above the rounding of a large matrix product."""
+_ATTEMPTS, _MAX_STEPS = 3, 100
+"""The effort spent on saving the flag qubit."""
+_FIRST_DAMPING, _MAX_DAMPING = 0.1, 1e8
+"""Past the second, steps are too short to change anything."""
+_RIDGE = 1e-15
+"""It keeps the system solvable once the error is down to rounding."""
 _PATIENCE = 12
 """A search that has not halved its error in so many steps has met a boundary."""
 
@@ -115,7 +120,7 @@ def _level(images: Numbers, amplitude: float, rng: np.random.Generator) -> Numbe
     noise = rng.normal(size=(order, order)) + 1j * rng.normal(size=(order, order))
     angle = np.sqrt(np.abs(excess).mean() / (amplitude + excess.mean()))
     turn, amplitudes = aligned(_rotation(noise * angle / np.sqrt(2 * order)), images)
-    damping, errors = 0.1, []
+    damping, errors = _FIRST_DAMPING, []
     for _ in range(_MAX_STEPS):
         error = amplitude - amplitudes
         if (largest := np.abs(error).max()) <= _TOLERANCE:
@@ -127,11 +132,11 @@ def _level(images: Numbers, amplitude: float, rng: np.random.Generator) -> Numbe
         # Amplitude i rises fastest along |i⟩⟨b_i| − |b_i⟩⟨i|; gram holds their overlaps.
         turned = turn @ images
         gram = np.diag(np.linalg.norm(turned, axis=0) ** 2) - (turned * turned.T).real
-        rates = np.linalg.solve(gram + (damping * largest + 1e-15) * np.eye(order), error)
+        rates = np.linalg.solve(gram + (damping * largest + _RIDGE) * np.eye(order), error)
         trial, reached = aligned(_rotation((turned * rates).conj().T) @ turn, images)
         if np.linalg.norm(amplitude - reached) < errors[-1]:
             turn, amplitudes, damping = trial, reached, damping / 2
-        elif (damping := damping * 8) > 1e8:
+        elif (damping := damping * 8) > _MAX_DAMPING:
             break
     return None
 

@@ -353,6 +353,18 @@ def test_bad_columns(read, last, options, message):
         read(f"x,y,z\n0,1,0\n1,0,0\n1,1,{last}\n", **options)
 
 
+def test_columns_in_another_case_or_in_a_list(read):
+    text = "NAME,x,X,LEGS,AGE\na,0,1,4,7\nb,1,0,2,9\n"
+    assert read(text, ignore=["legs", "age", "X"]).points == ("x",)
+    assert read(text, ignore="4,5").points == ("x", "X")
+
+
+def test_a_point_among_decimal_commas_is_not_guessed_at(read):
+    with pytest.raises(ValueError, match=r"line 3, column 4: the point in '1\.200'"):
+        read("name;x;y;seen\na;0;1;1,5\nb;1;0;1.200\n", prior="seen")
+    assert read("name;x;y;seen\na;0;1;0.4\nb;1;0;1.200\n", prior="seen").prior[0] == 0.25
+
+
 def save_workbook(path, sheets, corner=(1, 1)):
     book = openpyxl.Workbook()
     for name, rows in sheets.items():

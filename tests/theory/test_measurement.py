@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 
 from qlearn_circuits.support.checks import LimitError
 from qlearn_circuits.support.progress import progress
-from qlearn_circuits.theory import measurement as solver
+from qlearn_circuits.theory import polar as solver
 from qlearn_circuits.theory.detuning import detuned_measurement
 from qlearn_circuits.theory.measurement import fairest_measurement, optimal_measurement
 

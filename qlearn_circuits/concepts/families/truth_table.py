@@ -113,10 +113,9 @@ class TruthTable(ConceptClass):
         ]
         check_table_shape("the predicate", len(sides[0]), len(sides[1]))
         rows = [[value(concept, point) for point in sides[1]] for concept in sides[0]]
-        counted = [side == range(len(side)) if isinstance(side, range) else False for side in sides]
-        return cls(
-            rows, *(None if plain else side for side, plain in zip(sides, counted, strict=True))
-        )
+        # Values that are their own numbers need no names.
+        names = [None if _counts_from_zero(side) else side for side in sides]
+        return cls(rows, *names)
 
     @classmethod
     def from_file(
@@ -175,11 +174,8 @@ class TruthTable(ConceptClass):
         if not isinstance(merge, bool):
             raise TypeError(f"merge must be True or False, not {merge!r:.40}")
         found = read_table(file, **options)
-        table, answers, prior = (
-            cls(found.rows, found.names, found.points),
-            found.answers,
-            found.prior,
-        )
+        answers, prior = found.answers, found.prior
+        table = cls(found.rows, found.names, found.points)
         table.source = Path(file).name
         if found.phases:
             table.note = "the ±1 matrix was read as phases: −1 accepts"
@@ -272,6 +268,10 @@ class TruthTable(ConceptClass):
         if self.points // known.points << known.qubits > 2**self.qubits:
             return plain
         return Relabelled(plain, known.geometry, relabelling)
+
+
+def _counts_from_zero(values: Sequence[Any]) -> bool:
+    return isinstance(values, range) and values == range(len(values))
 
 
 def _known_class(relabelling: Relabelling) -> ConceptClass:

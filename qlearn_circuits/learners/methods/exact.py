@@ -10,7 +10,12 @@ from ... import gates
 from ...concepts.base import ConceptClass
 from ...concepts.geometry.base import Twist
 from ...support.arrays import Reals
-from ...theory.amplification import amplified_success, detuning_angle, exact_schedule
+from ...theory.amplification import (
+    AMPLITUDE_ROUNDING,
+    amplified_success,
+    detuning_angle,
+    exact_schedule,
+)
 from ..one_query import OneQueryPlan, amplifiable
 from ..program import Program, box, query
 
@@ -45,7 +50,7 @@ class Exact(OneQueryPlan):
 
     def _detune(self, goal: float) -> Reals:
         """Lower every amplitude to ``goal``: by one phase if possible, or else numerically."""
-        if np.all(self.amplitudes <= goal * (1 + 1e-12)):
+        if np.all(self.amplitudes <= goal * (1 + AMPLITUDE_ROUNDING)):
             return self.amplitudes
         for part, share in enumerate(self.concepts.geometry.spectrum_parts()):
             if (angle := detuning_angle(self._untuned, share, goal)) is not None:
@@ -60,7 +65,9 @@ class Exact(OneQueryPlan):
         first, second = self.concepts.table()
         point, register = int(np.argmax(first != second)), self.concepts.qubits
         ask_at = gates.Sketch(register).flip(point)
-        read = gates.Sketch(register + 1).flip(point ^ int(first[point])).cx(register, 0)
+        # Clear the point and copy the answer, which is the label unless concept 0 accepts.
+        flips = point ^ 1 if first[point] else point
+        read = gates.Sketch(register + 1).flip(flips).cx(register, 0)
         steps = [
             box("preparation", "Point", ask_at),
             query(oracles, "membership", bit=True),
