@@ -134,6 +134,8 @@ class _Shape:
         if cells[0].lower() in NAME_HEADINGS:
             evidence = 0 if self.named else 1
             return labels(cells[1:], evidence) or labels(above_values, max(evidence, 1))
+        if above_values and all(map(self.spelling.kind, above_values)):
+            return False  # in 0,1,4,7 the last two may be counts, like the cells below them
         return labels(cells[self.first :], 2) or labels(above_values, 2)
 
     def opens_with_header(self, body: list[Line]) -> bool:
@@ -152,7 +154,9 @@ class _Shape:
                 f"line names the points, or {NAMES} if the first column names the concepts, or "
                 f"leave out column {number} with --ignore {number}",
             )
-        if first.cells[self.first :] == ["0", "1"] and len(body) > 2:
+        rest = first.cells[self.first :]
+        counts_up = rest[:2] == ["0", "1"] and are_labels(rest, self.spelling, 2)
+        if counts_up or (rest == ["0", "1"] and len(body) > 2):
             raise first.error(
                 self.first,
                 f"0 and 1 may name two points, or be a concept; pass {HEADER} or {NO_HEADER}",

@@ -359,6 +359,13 @@ def test_columns_in_another_case_or_in_a_list(read):
     assert read(text, ignore="4,5").points == ("x", "X")
 
 
+def test_a_row_whose_counts_happen_to_rise_is_not_taken_for_a_header(read):
+    text = "a,0,1,4,7\nb,1,0,2,9\nc,1,1,6,3\n"
+    with pytest.raises(ValueError, match="may name two points, or be a concept"):
+        read(text, ignore=[4, 5])
+    assert read(text, ignore=[4, 5], header=False).names == ABC
+
+
 def test_a_point_among_decimal_commas_is_not_guessed_at(read):
     with pytest.raises(ValueError, match=r"line 3, column 4: the point in '1\.200'"):
         read("name;x;y;seen\na;0;1;1,5\nb;1;0;1.200\n", prior="seen")
