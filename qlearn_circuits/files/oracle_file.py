@@ -10,6 +10,7 @@ from typing import Any
 import openqasm3
 from openqasm3 import ast
 from qiskit import QuantumCircuit, qasm2, qpy
+from qiskit.circuit.library import GlobalPhaseGate
 from qiskit_qasm3_import import convert
 
 from ..support.checks import within_limit
@@ -24,6 +25,7 @@ _UNDEFINED = {
         if name not in ("measure", "reset", "delay", "global_phase")
     },
     **{gate.name: gate for gate in qasm2.LEGACY_CUSTOM_INSTRUCTIONS if gate.builtin},
+    "gphase": qasm2.CustomInstruction("gphase", 1, 0, GlobalPhaseGate, True),  # PennyLane's
 }
 """Gates that exporters use in OpenQASM 2 without defining them."""
 _DELAY = [gate for gate in qasm2.LEGACY_CUSTOM_INSTRUCTIONS if gate.name == "delay"]

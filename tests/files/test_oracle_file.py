@@ -42,6 +42,7 @@ def test_what_qiskit_writes(read, tmp_path):
         "/* first */ " + THREE + "// not OPENQASM 2\nqubit a; qubit b; cz a, b;",
         TWO + "// the gate cp is a phase\nqreg r[2]; cp(pi) r[0],r[1];",
         TWO + "qreg r[2]; cs r[0],r[1]; cs r[1],r[0];",
+        TWO + "qreg r[2]; gphase(0.4) ; cz r[0],r[1];",
         TWO + "gate swap a,b { cz a,b; } qreg r[2]; swap r[0],r[1];",
         TWO + "gate both a,b { cp(2*asin(1)) a,b; } qreg r[2]; both r[0],r[1];",
         TWO + "opaque delay(t) a; qreg r[2]; delay(5) r[0]; cz r[0],r[1];",
