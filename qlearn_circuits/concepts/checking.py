@@ -105,8 +105,9 @@ def _agreed(concepts: ConceptClass, oracles: Oracles) -> set[int] | None:
 def _misplaced_response(source: Source, oracles: Oracles, fault: NotAnOracle) -> str | None:
     """Advice, if the gates are a bit form whose answer lands on another qubit than was expected."""
     register, points = oracles.register, oracles.domain[source.kind]
-    width = source.gate(register, points).num_qubits
-    if source.register is None or width == register or not fault.changed:
+    if source.register is None or not fault.changed:
+        return None
+    if (width := source.gate(register, points).num_qubits) == register:
         return None
     for place in dict.fromkeys([register, width - 1, 0, *fault.changed[:2]]):
         box = BlackBox(replace(source, bit=True, response=place).gate(register, points), points)

@@ -4,7 +4,7 @@ import contextlib
 import math
 from collections.abc import Sequence
 
-from ..gates.oracle import KINDS, OracleGate
+from ..gates.oracle import OracleGate
 from ..support.checks import integer
 from .black_box import BlackBox, NotAnOracle
 from .sources import Source
@@ -18,13 +18,21 @@ class MissingOracle(ValueError):
 
 
 class Oracles:
-    """The membership oracle matters below ``points``, and the equivalence one below ``words``."""
+    """The oracles of a class with so many ``points`` and ``labels``.
 
-    def __init__(self, sources: Sequence[Source], register: int, points: int, words: int) -> None:
+    A learner may bring any of the first ``words`` states to the equivalence oracle.
+    """
+
+    def __init__(
+        self, sources: Sequence[Source], register: int, points: int, labels: int, words: int
+    ) -> None:
         self.register, self.sources = register, sources
-        self.domain = dict(zip(KINDS, (points, words), strict=True))
+        self.domain = {"membership": points, "equivalence": words}
         """For each kind of oracle, the number of basis states at which it matters."""
-        self._gates = {s.form: s.gate(register, self.domain[s.kind]) for s in sources}
+        self._gates = {
+            source.form: source.gate(register, points if source.kind == "membership" else labels)
+            for source in sources
+        }
         self._given = dict(self._gates)
         self._boxes: dict[str, BlackBox] = {}
         self._asked = 0

@@ -27,6 +27,9 @@ class _Sizes(Protocol):
     @property
     def qubits(self) -> int: ...
 
+    @property
+    def symmetric(self) -> bool: ...
+
 
 class Teacher:
     """Membership and equivalence oracles for one secret concept.
@@ -130,12 +133,13 @@ class Teacher:
 
     def for_class(self, concepts: _Sizes) -> Oracles:
         """The oracles on a class's query register. Any further qubits are work qubits."""
-        # A transform spreads the state over max(size, points) words, and all meet the oracle.
-        return self._fit(concepts.qubits, concepts.points, max(concepts.size, concepts.points))
+        # Without a symmetry, a transform may use the register's spare states too.
+        words = concepts.size if concepts.symmetric else 2**concepts.qubits
+        return self._fit(concepts.qubits, concepts.points, concepts.size, words)
 
     def for_register(self, qubits: int) -> Oracles:
         """The same for a register of this width, all of whose states matter."""
-        return self._fit(qubits, 2**qubits, 2**qubits)
+        return self._fit(qubits, 2**qubits, 2**qubits, 2**qubits)
 
     def _fit(self, *sizes: int) -> Oracles:
         if sizes not in self._fitted:

@@ -163,3 +163,11 @@ def test_an_oracle_that_works_in_the_fourier_basis(stray):
 def test_a_built_in_teacher_of_another_class():
     with pytest.raises(ValueError, match="not one of Battleship"):
         ql.learn(ql.plan(SHIPS), ql.Majority(4).teacher(3))
+
+
+def test_an_equivalence_oracle_must_not_mark_a_spare_state_that_a_transform_uses():
+    concepts = ql.TruthTable([[0, 0, 1], [0, 1, 1], [1, 1, 1]])
+    with pytest.raises(ValueError, match="marks 1, 3"):
+        ql.check_teacher(concepts, ql.Teacher(equivalence="x0"))
+    assert ql.check_teacher(concepts, ql.Teacher(equivalence=[False, True, False].__getitem__)) == 1
+    assert ql.check_teacher(ql.Grover(5), ql.Teacher(equivalence="x2")) == 4
