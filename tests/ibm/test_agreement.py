@@ -1,12 +1,13 @@
 """The cases that IBM's client and documentation describe, each as the server would send it."""
 
 import json
+import math
 import tomllib
 from importlib.metadata import version
 from pathlib import Path
 
 import pytest
-from ibm.helpers import CONCEPTS, PLAN, submit
+from ibm.helpers import CONCEPTS, PLAN, PROBLEM, submit
 from ibm.server import FREE, TRIAL
 from packaging.requirements import Requirement
 from qiskit_ibm_runtime import QiskitRuntimeService
@@ -170,3 +171,80 @@ def test_work_qubits_are_measured_and_mitigation_stands_apart(cloud, qlearn):
     (mitigated,) = json.loads(qlearn("fetch job.json --mitigate --json")[1])["results"]
     assert mitigated["success_rate"] == result.success_rate
     assert mitigated["mitigated_success_rate"] == pytest.approx(plan.success_probability, abs=0.025)
+
+
+# Devices
+
+
+def with_fractional_gates(configuration, properties):
+    """As on a Heron: rzz beside the two-qubit gate, with its duration and error, and rx."""
+    for name, like, parameters in (("rzz", "cx", ["theta"]), ("rx", "sx", ["theta"])):
+        configuration["basis_gates"].append(name)
+        configuration["supported_instructions"].append(name)
+        model = next(gate for gate in configuration["gates"] if gate["name"] == like)
+        configuration["gates"].append(model | {"name": name, "parameters": parameters})
+        calibrated = [gate for gate in properties["gates"] if gate["gate"] == like]
+        properties["gates"] += [gate | {"gate": name} for gate in calibrated]
+
+
+def test_fractional_gates_are_used_within_their_angles(cloud):
+    cloud.devices["ibm_large"].edit, estimates = with_fractional_gates, []
+    for fractional in (False, None):
+        job = ql.submit(
+            SHIP_PLAN, SHIP.teacher(6), "ibm_large", shots=2000, seed=1, fractional=fractional
+        )
+        rate = job.fetch()[0].success_rate
+        assert rate == pytest.approx(SHIP_PLAN.success_probability, abs=0.04)
+        record = json.loads(job.path.read_text())
+        estimates.append(record["circuits"][0]["prediction"]["estimated_success"])
+        angles = [item.params[0] for item in posted(cloud).data if item.name == "rzz"]
+        assert bool(angles) == record["options"]["fractional_gates"] == (fractional is None)
+    assert 0 <= min(angles) <= max(angles) <= math.pi / 2 + 1e-10
+    assert estimates[1] > estimates[0]
+
+
+def test_fractional_gates_are_never_twirled(cloud):
+    cloud.devices["ibm_large"].edit = with_fractional_gates
+    own = QiskitRuntimeService().backend("ibm_large", use_fractional_gates=True)
+    for backend, fractional in ((own, None), ("ibm_large", True)):
+        with pytest.raises(ValueError, match="twirling with fractional gates"):
+            submit(backend=backend, twirling=True, fractional=fractional)
+    assert not cloud.jobs
+    ql.submit(SHIP_PLAN, SHIP.teacher(6), "ibm_large", shots=500, twirling=True)
+    assert not {"rzz", "rx"} & posted(cloud).count_ops().keys()
+
+
+def test_a_qubit_that_is_not_operational_is_avoided(cloud, qlearn):
+    line = f"learn {PROBLEM} --target 6 --backend ibm_large --seed 1 --json"
+    qlearn(line)
+    used = {qubit for place in places(posted(cloud)) for qubit in place}
+    for dead in {0, min(used)}:
+
+        def mark(configuration, properties, dead=dead):
+            first = properties["qubits"][dead][0]
+            properties["qubits"][dead].append(
+                first | {"name": "operational", "value": 0, "unit": ""}
+            )
+
+        cloud.devices["ibm_large"].edit = mark
+        code, out, err = qlearn(line)
+        assert code == 0, err
+        assert json.loads(out)["counts"] == {"6": 100}
+        assert not any(dead in place for place in places(posted(cloud)))
+
+
+@pytest.mark.parametrize("missing", ["entry", "figures"])
+def test_a_coupler_without_calibration_is_avoided(cloud, missing):
+    arguments = SHIP_PLAN, SHIP.teacher(6), "ibm_large"
+    ql.submit(*arguments, seed=1)
+    lost = set(min(place for place in places(posted(cloud)) if len(place) == 2))
+
+    def forget(configuration, properties):
+        for gate in [gate for gate in properties["gates"] if set(gate["qubits"]) == lost]:
+            if missing == "entry":
+                properties["gates"].remove(gate)
+            gate["parameters"] = []
+
+    cloud.devices["ibm_large"].edit = forget
+    assert ql.submit(*arguments, seed=1).fetch()[0].guess == 6
+    assert lost not in map(set, places(posted(cloud)))

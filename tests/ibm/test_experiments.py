@@ -12,6 +12,8 @@ from qlearn_circuits.running.ibm.service import JobError
 from qlearn_circuits.studies.experiment import read_experiment
 
 LINE = "experiment bernstein-vazirani --bits 1,2 --shots 50 --backend least-busy"
+VERSION_1 = Path(__file__).with_name("experiment-version-1.jsonl")
+"""Never regenerate this file: it stands for those that users have."""
 
 
 def conduct(backend="ibm_small", **options):
@@ -111,3 +113,18 @@ def test_a_lost_job_is_paid_for_again_only_on_request(cloud, loss):
     assert len(cloud.jobs) == sent
     assert [row.shots for row in conduct(resubmit=True)] == [100, 200]
     assert len(cloud.jobs) == sent + 1
+
+
+@pytest.mark.parametrize(("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n")])
+def test_format_1_opens_and_resumes_with_no_network(cloud, encoding, newline):
+    file = Path("e.jsonl")
+    file.write_text(VERSION_1.read_text("utf-8"), encoding, newline=newline)
+    before, (parity, task, simulated) = file.read_bytes(), read_experiment(file)
+    assert (parity.success, parity.advantage, parity.job_ids) == (0.945, True, ("job0",))
+    assert (task.success, task.advantage) == (pytest.approx(0.94), False)
+    assert {trial.target: trial.hits for trial in parity.trials} == {0: 100, 1: 96, 2: 94, 3: 88}
+    pets = ql.TruthTable([[1, 0, 0, 0], [1, 1, 0, 0], [0, 1, 0, 1]], names=["ant", "bée", "cat"])
+    tasks = [ql.BernsteinVazirani(2), ql.Task(pets, ["six", "six", "four"], [2, 1, 1])]
+    assert ql.experiment(tasks, "impatient", "ibm_small", shots=100, output=file) == (parity, task)
+    assert ql.experiment(tasks[0], "impatient", shots=10, output=file) == (simulated,)
+    assert (file.read_bytes(), cloud.requests) == (before, [])

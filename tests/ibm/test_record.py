@@ -164,12 +164,38 @@ def test_a_result_of_another_shape_is_not_saved(cloud, qlearn):
     assert not ql.Job("job.json").status().fetched
 
 
+def test_format_2_opens_with_no_network(cloud):
+    job = ql.Job(VERSION_2)
+    parity, _, _, task, *_ = job.fetch()
+    assert (parity.guess_name, parity.counts, parity.clean_shots) == ("0b10", {2: 94, 0: 6}, 100)
+    assert (job.target_names[3], job.answer_names[3], task.guess_name) == ("cat", "four", "four")
+    assert (task.counts, task.confirmed, task.classical_ceiling) == ({0: 88, 1: 12}, True, 1)
+    assert parity.mitigated().mitigated_success_rate > parity.success_rate + 0.01
+    assert not cloud.requests
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('"plan": 1', '"plan": 2', "a circuit has no plan"),
+        ('"0x2": 94', '"0x2": 95', "two kinds of counts disagree"),
+        ('"work_qubits": 1', '"work_qubits": 2', "readout errors do not fit"),
+        ('"four",', "", "an answer has no name"),
+    ],
+)
+def test_damage_to_what_format_2_adds(old, new, message):
+    Path("job.json").write_text(VERSION_2.read_text("utf-8").replace(old, new, 1), "utf-8")
+    with pytest.raises(ValueError, match=message):
+        ql.Job("job.json")
+
+
 def test_format_1_is_still_fetched_and_stays_in_format_1(cloud):
     plan, document = (
         ql.plan(ql.BernsteinVazirani(3), "impatient"),
         json.loads(VERSION_1.read_text()),
     )
-    sent = json.loads(ql.submit(plan, plan.concepts.teacher(3), "ibm_large").path.read_text())
+    job = ql.submit(plan, plan.concepts.teacher(3), "ibm_large", honest_queries=False)
+    sent = json.loads(job.path.read_text())  # like those of format 1, it measures no work qubit
     document |= {key: sent[key] for key in ("tag", "instance", "job_id")} | {"state": "queued"}
     document["circuits"] = [document["circuits"][0] | {"counts": None}]
     Path("job.json").write_text(json.dumps(document))

@@ -99,6 +99,12 @@ def test_least_busy_leaves_room_for_the_work_qubits_of_an_oracle():
     assert job.status().backend == "ibm_medium"
 
 
+def test_least_busy_leaves_room_for_the_response_of_an_honest_query():
+    concepts = ql.BernsteinVazirani(5)
+    job = ql.submit(ql.plan(concepts, "impatient"), concepts.teacher(6), "least-busy")
+    assert job.status().backend == "ibm_medium"
+
+
 def test_a_paid_instance_is_not_chosen(cloud, monkeypatch):
     with pytest.raises(ValueError, match=r"no device 'ibm_premium'.*company.*--instance"):
         submit(backend="ibm_premium")

@@ -3,11 +3,14 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from qiskit import QuantumCircuit
 
 from ...compiling.calibration import Calibration
+from ...compiling.options import CompileOptions
+from ...compiling.queries import fenced
 from ...gates.oracle import OracleGate
 from ...learners.base import Plan
 from ...support.checks import LimitError, within_limit
@@ -77,7 +80,7 @@ def into_jobs(loads: Sequence[Load]) -> list[range]:
     return [range(*ends) for ends in zip(starts, [*starts[1:], len(loads)], strict=True)]
 
 
-def qubits_needed(plan: Plan, teacher: Teacher) -> int:
+def qubits_needed(plan: Plan, teacher: Teacher, options: CompileOptions) -> int:
     """The narrowest device for the plan's circuit. A plan without one circuit is refused."""
     if plan.adaptive:
         raise ValueError(
@@ -88,7 +91,10 @@ def qubits_needed(plan: Plan, teacher: Teacher) -> int:
     program = plan.program(plan.oracles(teacher))
     assert program is not None
     calls = (step.gate for step in program.steps if isinstance(step.gate, OracleGate))
-    return max([program.width, *(call.body.width for call in calls)])
+    once = replace(program, blocks=[(steps, min(repeats, 1)) for steps, repeats in program.blocks])
+    circuit = once.circuit()
+    responses = fenced(circuit, options, None).num_qubits - circuit.num_qubits  # honest queries
+    return max([program.width + responses, *(call.body.width for call in calls)])
 
 
 def executions(circuits: int, shots: int, twirling: bool) -> int:

@@ -159,6 +159,7 @@ class Sender:
                 "barriers": compiling.barriers,
                 "max_work_qubits": compiling.max_work_qubits,
                 "tolerance": compiling.tolerance,
+                "honest_queries": compiling.honest_queries,
                 "decoupling": self._decouples([entry.circuit for entry in entries]),
                 "twirling": self.ibm.twirling,
                 "fractional_gates": any(

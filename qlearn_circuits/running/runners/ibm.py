@@ -67,7 +67,7 @@ class IbmRunner(Runner):
     ) -> Job:
         from ..ibm import storage  # records load pydantic, which a simulation need not
 
-        qubits = max(limits.qubits_needed(plan, teacher) for teacher in teachers)
+        qubits = max(limits.qubits_needed(plan, teacher, options) for teacher in teachers)
         limits.executions(len(teachers), shots, self.ibm.twirling)
         if self.ibm.record is not None:
             storage.check_free(Path(self.ibm.record).expanduser())

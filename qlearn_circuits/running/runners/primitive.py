@@ -28,7 +28,7 @@ class PrimitiveRunner(Runner):
         self.noisy = not isinstance(primitive, StatevectorSampler)
         if backend is not None:
             self._inner = NoiselessRunner.claim(backend, ibm) or BackendRunner(backend)
-            self.noisy = self._inner.noisy
+            self.noisy, self.simulated = self._inner.noisy, self._inner.simulated
             if ModelRunner.claim(backend, ibm):
                 self.name += f" on {backend.name} (noisy simulation)"
 

@@ -6,6 +6,7 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
+from ...compiling.costs import typical_target
 from ...compiling.options import TOLERANCE, CompileOptions
 from ...running.counts import RunError
 from ...running.ibm import limits, storage
@@ -104,6 +105,11 @@ def experiment(
     file = None if output is None else Path(output).expanduser().absolute()
     if runner.remote:
         return _on_ibm(arms, setup, backend, file, run, resubmit, mitigate)
+    if mitigate and setup.device is None:
+        raise ValueError(
+            f"no readout errors are known for {runner.name}; mitigation is for a device, or a "
+            "model such as fake_kingston"
+        )
     if file is not None and runner.noisy and setup.device is None:
         raise ValueError(
             f"a file could not tell {runner.name} from another one with other noise, so leave out "
@@ -208,7 +214,8 @@ def _find_width(arms: Sequence[Arm], setup: Setup) -> None:
     for arm in arms:
         needed = arm.task.concepts.qubits
         if arm.method != BEST:
-            needed = limits.qubits_needed(arm.plan, arm.task.teacher(0))
+            teacher = arm.task.teacher(typical_target(arm.task.concepts))
+            needed = limits.qubits_needed(arm.plan, teacher, setup.compiling)
         setup.qubits = max(setup.qubits, needed)
     if arms:
         _ = setup.device

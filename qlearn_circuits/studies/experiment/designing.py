@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 
-from ...compiling.calibration import Calibration
 from ...compiling.options import CompileOptions
 from ...concepts.ceilings import classical_ceiling
 from ...concepts.tasks import Task
@@ -57,7 +56,7 @@ class Setup:
         if self.runner.noisy:
             with suppress(TypeError):  # such as a sampler
                 device = self.runner.device(self.qubits)
-                if self.runner.remote or any(Calibration(device.target).errors.values()):
+                if self.runner.remote or _errors(device):
                     return device
         return None
 
@@ -76,7 +75,7 @@ class Setup:
         """A model is known by its errors too. Those of a real device change by the hour."""
         errors = None
         if not self.runner.remote and self.device is not None:
-            errors = sorted(Calibration(self.device.target).errors.items())
+            errors = _errors(self.device)
         asked = self.all_targets, self.random_targets, self.shots, self.compiling.seed
         return digest(self.runner.name.lower(), errors, asked, self.settings)
 
@@ -187,6 +186,16 @@ class Arm:
             return []
         teachers = map(self.task.teacher, targets)
         return [Prediction(self.plan, t, device, 1, self.setup.measuring_work) for t in teachers]
+
+
+def _errors(device: Device) -> list[tuple[str, tuple[int, ...], float]]:
+    """Every error that the device reports, with its instruction and qubits."""
+    return sorted(
+        (name, qubits, float(known.error))
+        for name, places in device.target.items()
+        for qubits, known in places.items()
+        if qubits is not None and known is not None and known.error
+    )
 
 
 def _under_noise(planned: Plan, noiseless: float, errors: float) -> float:

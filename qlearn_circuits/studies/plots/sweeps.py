@@ -88,7 +88,8 @@ def measured(rows: Iterable[Row], ax: Axes | None = None) -> Axes:
             bits, rates, lows, highs, expected = np.array(points).T
             label = f"{short(name, 40)}, {backend}" if len(lines) <= MOST_LABELS else None
             bars = [rates - lows, highs - rates]
-            ax.errorbar(bits, rates, bars, fmt=mark + dashes, ms=5, color=colour, label=label)
+            face = colour if dashes == "-" else "white"
+            ax.errorbar(bits, rates, bars, fmt=mark + dashes, color=colour, mfc=face, label=label)
             ax.plot(bits, expected, "_", markersize=14, color="black")
             widths += list(bits)
     if widths:
