@@ -28,11 +28,14 @@ _REMEMBERED = 32
 """Templates to keep: enough for the sizes of an experiment, or the plans of a search."""
 
 
-def fit(circuit: QuantumCircuit, target: Target, options: CompileOptions) -> QuantumCircuit:
+def fit(
+    circuit: QuantumCircuit, target: Target, options: CompileOptions, *, quick: bool = False
+) -> QuantumCircuit:
     """The circuit in the instructions of ``target``, built and placed for the fewest errors.
 
     The search sees only the circuit's :class:`Shape`. Its result is remembered, so a further
-    secret of the same shape costs no more than compiling its oracle calls.
+    secret of the same shape costs no more than compiling its oracle calls. A ``quick``
+    search routes each construction just once.
     """
     coupling = target.build_coupling_map()
     calibration = Calibration(target)
@@ -54,7 +57,7 @@ def fit(circuit: QuantumCircuit, target: Target, options: CompileOptions) -> Qua
         Shape(way.circuit()) for way in (candidates(first, room) if gates < _EFFORT else [first])
     ]
     # Routes grow with the width, and so does the time to find them.
-    tries = int(_EFFORT // (gates * max(first.width / 20, 1) + _OVERHEAD))
+    tries = 1 if quick else int(_EFFORT // (gates * max(first.width / 20, 1) + _OVERHEAD))
     search = _remembered_search if gates < _EFFORT else _search
     ways = tuple((shape, level_for(shape.source)) for shape in shapes)
     winner, template = search(ways, calibration, derived(options.seed, "compile"), tries)

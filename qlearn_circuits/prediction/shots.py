@@ -2,12 +2,17 @@
 
 import math
 
+import numpy as np
 import scipy
+
+from ..support.arrays import Reals
 
 _RISK = 0.025
 """Of each way to be misled: the concept falls short, or some other outcome stands out."""
 _MOST_SHOTS = 10**9
 """A hundred times what one job may hold."""
+CANDIDATES = 8
+"""How many of the most frequent outcomes are put to the equivalence oracle."""
 NOISE_ODDS = 1.5
 """Noise is not quite uniform, so an outcome is allowed this many times its fair odds."""
 
@@ -34,6 +39,18 @@ def shots_to_stand_out(success: float, bits: int) -> int | None:
     while success > rival and shots <= _MOST_SHOTS:
         count = scipy.stats.binom.ppf(_RISK, shots, success)
         if count and scipy.special.bdtrc(count - 1, shots, rival) * others <= _RISK:
+            return shots
+        shots += 1 + shots // 16
+    return None
+
+
+def shots_to_lead(success: float, rivals: Reals, least: int = 1) -> int | None:
+    """The shots, from ``least`` up, in which the answer gets more than each of its ``rivals``."""
+    # The square root of a count is nearly normal, with a variance of 1/4 at most.
+    gaps, repeats = np.unique(np.round(math.sqrt(success) - np.sqrt(rivals), 7), return_counts=True)
+    shots = least
+    while np.all(gaps > 0) and shots <= _MOST_SHOTS:
+        if repeats @ scipy.special.ndtr(-math.sqrt(2 * shots) * gaps) <= _RISK:
             return shots
         shots += 1 + shots // 16
     return None

@@ -14,18 +14,18 @@ _SCALES = (*range(1, 17), *(2**bits for bits in range(5, _MOST_QUBITS + 1)))
 def smaller_classes(concepts: ConceptClass) -> list[ConceptClass]:
     """Smaller classes of the same family, one for each width.
 
-    A family that whole numbers describe is scaled down. Any other offers its own examples.
+    Only a family that whole numbers describe can be scaled down. A table has no smaller kin.
     """
     family: Callable[..., ConceptClass] = type(concepts)
     values = [getattr(concepts, name, None) for name in inspect.signature(family).parameters]
-    scale, *others = [value for value in values if isinstance(value, int)] or [0]
+    scale, *others = [value for value in values if type(value) is int] or [0]
     scaled = [
         (smaller, *(min(value, max(smaller // 2 - 1, 1)) for value in others))
         for smaller in _SCALES
         if smaller < scale
     ]
     by_width = {}
-    for arguments in (*concepts.examples, *scaled):
+    for arguments in scaled:
         with suppress(TypeError, ValueError):
             found = family(*arguments)
             by_width[found.qubits] = found

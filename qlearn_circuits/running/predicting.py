@@ -59,19 +59,22 @@ def plan_for(
     teacher: Teacher | None = None,
     seed: int | None = None,
 ) -> Plan:
-    """The amplified plan whose iteration count succeeds most often under the device's noise.
+    """The plan that succeeds most often under the device's noise.
+
+    Every method that has one circuit is tried, with more and more iterations or queries.
 
     Args:
-        concepts: The class.
+        concepts: The class, or a :class:`Task` on it.
         backend: As in :func:`predict`.
-        teacher: Only to price your own oracle circuits. By default oracles are priced at the
-            target ⌊0.6180339887·size⌋, so that the plan does not depend on the secret.
+        teacher: Only to price your own oracles, and to keep to plans that they can serve. By
+            default oracles are priced at the target ⌊0.6180339887·size⌋, so that the plan
+            does not depend on the secret.
         seed: As in :func:`compile_for`.
 
     Example:
         >>> ql.plan_for(ql.Grover(4), "fake_manila").queries
         1
     """
-    concepts = as_task(concepts).concepts
-    device = runner_for(backend).device(concepts.qubits)
-    return best_plan(concepts, device, teacher, seed_for_building(seed))
+    task = as_task(concepts)
+    device = runner_for(backend).device(task.concepts.qubits)
+    return best_plan(task, device, teacher, seed_for_building(seed))
