@@ -1,17 +1,19 @@
 """Gates for a transform that matters only on the span of some states."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from ..support.arrays import Numbers
-from ..synthesis.cost_models import FewestGates
+from ..synthesis.constructions import construction
+from ..synthesis.cost_models import CostModel, Feature, FewestGates
 from ..synthesis.lowering import Lowering
 from ..synthesis.sketch import Sketch
 from ..theory.isometry import Split, split_isometry
 from ..theory.measurement import completed
+from .base import StructuredGate
 from .dense import MAX_DENSE_QUBITS, DenseGate
-from .multiplexer import MultiplexerGate, y_rotations
+from .multiplexer import MAX_SYNTHESIS_ENTRIES, MultiplexerGate, check_entries, y_rotations
 
 _IRREGULAR_BITS = 5
 """Up to here, a matrix with some structure can take far fewer gates than the formula says."""
@@ -24,6 +26,8 @@ def isometry_sketch(basis: Numbers, images: Numbers) -> Sketch:
     again. That takes gates in proportion to the entries given, and a dense unitary takes 4ⁿ.
     """
     bits, core = _bits(max(len(basis), len(images))), _cheapest_core(basis, images)
+    if core < bits and 2 ** (bits + core) > MAX_SYNTHESIS_ENTRIES:
+        return Sketch.of(_SimulatedIsometry(basis, images, core))
     if bits > _IRREGULAR_BITS:
         return _through(basis, images, core)
     order = max(len(basis), len(images))
@@ -34,6 +38,22 @@ def isometry_sketch(basis: Numbers, images: Numbers) -> Sketch:
         full_images[:, -1] *= -1
         ways.append(_dense(full_basis, full_images, order))
     return fewest_gates(ways) if len(ways) > 1 else ways[0]
+
+
+class _SimulatedIsometry(StructuredGate):
+    """An isometry too large to turn into gates. It is factored only when a simulator asks."""
+
+    def __init__(self, basis: Numbers, images: Numbers, core: int) -> None:
+        self._basis, self._images, self._core = basis, images, core
+        super().__init__("wide_isometry", _bits(max(len(basis), len(images))))
+
+    @construction()
+    def _factored(self, model: CostModel, work: int) -> Iterator[Sketch]:
+        if not model.offers(Feature.MATRICES):
+            check_entries(2 ** (self.data_qubits + self._core))
+        if "factors" not in self._found:
+            self._found["factors"] = _through(self._basis, self._images, self._core)
+        yield self._found["factors"].copy()
 
 
 def fewest_gates(sketches: Iterable[Sketch]) -> Sketch:

@@ -52,12 +52,7 @@ class MultiplexerGate(StructuredGate):
     @construction(Feature.GATES)
     def _by_halves(self, model: CostModel, work: int) -> Iterator[Sketch]:
         """U₀ ⊕ U₁ = V·(D ⊕ D†)·W, where V·D²·V† = U₀·U₁† (Shende, Bullock and Markov)."""
-        within_limit(
-            "matrix entries in a transform to turn into gates",
-            self.blocks.size,
-            MAX_SYNTHESIS_ENTRIES,
-            "run it on Aer, or use fewer concepts or points",
-        )
+        check_entries(self.blocks.size)
         if len(self.blocks) == 1:
             yield Sketch.of(DenseGate(self.blocks[0], generic=True))
             return
@@ -75,6 +70,16 @@ class MultiplexerGate(StructuredGate):
         before = np.exp(1j * angles)[:, :, None] * (after.conj().transpose(0, 2, 1) @ second)
         sketch = Sketch(self.data_qubits).extend(Sketch.of(MultiplexerGate(before)))
         yield sketch.extend(z_rotations(angles.ravel())).extend(Sketch.of(MultiplexerGate(after)))
+
+
+def check_entries(entries: int) -> None:
+    """Refuse to turn a transform with too many matrix entries into gates."""
+    within_limit(
+        "matrix entries in a transform to turn into gates",
+        entries,
+        MAX_SYNTHESIS_ENTRIES,
+        "run it on Aer, or use fewer concepts or points",
+    )
 
 
 def z_rotations(angles: Reals) -> Sketch:

@@ -7,8 +7,10 @@ import pytest
 from dense import calls, outcomes
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
+from qiskit import QuantumCircuit
 
 import qlearn_circuits as ql
+from qlearn_circuits.gates import isometry
 from qlearn_circuits.learners import one_query
 from qlearn_circuits.learners.base import NotApplicable
 from qlearn_circuits.learners.registry import METHODS
@@ -153,6 +155,14 @@ def test_few_concepts_on_many_points():
     plan = ql.plan(concepts, "exact")
     assert ql.cost(plan).two_qubit_gates < 3000
     assert ql.learn(plan, concepts.teacher(7), shots=50).counts == {7: 50}
+
+
+def test_a_transform_too_large_for_gates_is_refused_before_it_is_factored(monkeypatch):
+    monkeypatch.setattr(isometry, "split_isometry", pytest.fail)
+    concepts = ql.TruthTable(random_table(9, 2**16, 0.5, 0))
+    concepts.geometry.query_points = None
+    with pytest.raises(ValueError, match="run it on Aer"):
+        ql.cost(ql.plan(concepts), ql.Teacher(membership=QuantumCircuit(16)))
 
 
 def test_a_transform_too_wide_for_one_matrix_runs_on_aer():

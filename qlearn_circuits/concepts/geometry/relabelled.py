@@ -14,7 +14,7 @@ from .base import Geometry, Twist
 
 _SMALL_QUBITS = 5
 """Up to here the permutations can cost more than the structure saves."""
-_SMALL_RING_QUBITS = 7
+_SMALL_RING_QUBITS = 6
 """The same on a ring whose size is no power of two, where the known transform is dearer."""
 
 
