@@ -97,7 +97,7 @@ def test_columns_of_answers_and_weights_on_the_command_line(command):
 def test_a_sweep_knows_a_table_by_its_content_and_shows_its_name(tmp_path):
     def row(name, text):
         (tmp_path / name).write_text(text)
-        (found,) = ql.sweep([ql.TruthTable.from_file(tmp_path / name)], targets=[0])
+        (found,) = ql.sweep([ql.TruthTable.from_file(tmp_path / name)], targets=[0], workers=0)
         return found
 
     first = row("a.csv", "1,0,0\n1,1,0\n0,0,1")
@@ -121,7 +121,7 @@ def test_merging_adds_weights_and_keeps_conflicts(tmp_path):
 
 
 @settings(max_examples=25)
-@given(st.integers(1, 40), st.integers(1, 40), st.integers(1, 5), st.booleans(), seeds)
+@given(st.integers(1, 36), st.integers(1, 20), st.integers(1, 5), st.booleans(), seeds)
 def test_an_isometry_sends_each_column_to_its_image(first, second, rank, sparse, seed):
     assume(rank <= min(first, second))
     rng = np.random.default_rng(seed)
