@@ -57,10 +57,10 @@ def prospects(
     if not search.found:
         raise search.refusals[0]
     # Several methods come down to the same plan when they are short. The first stands for all.
-    distinct = {(f.plan.queries, f.errors, round(f.success, 9)): f for f in search.found[::-1]}
-    return sorted(
-        [*distinct.values()][::-1], key=lambda found: (-round(found.success, 9), found.plan.queries)
-    )
+    distinct: dict[tuple[float, int, float], Prospect] = {}
+    for found in search.found:
+        distinct.setdefault((-round(found.success, 9), found.plan.queries, found.errors), found)
+    return [distinct[key] for key in sorted(distinct)]
 
 
 class _Search:

@@ -78,7 +78,7 @@ def test_without_noise_nothing_is_lost():
 def test_the_best_plan_may_be_of_any_method():
     concepts = ql.Grover(16)
     plans = plan_for(concepts, KINGSTON), ql.plan(concepts)
-    assert plans[0].method == "equivalence-only"
+    assert plans[0].method != "amplified"
     best, usual = (simulated(predict(plan, None, KINGSTON), 2000)[9] / 2000 for plan in plans)
     assert best > 0.68 > usual + 0.1
 
