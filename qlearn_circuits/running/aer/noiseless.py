@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from qiskit import QuantumCircuit
+from qiskit.circuit import Operation
 from qiskit.quantum_info import Clifford
 from qiskit_aer import AerSimulator
 
@@ -198,5 +199,11 @@ def _check_time(seconds: float) -> None:
 
 def _bytes(sketch: Sketch) -> float:
     """What Qiskit and Aer hold for these instructions."""
-    entries = {"unitary": 4, "diagonal": 2}
-    return sum(1500 + 64 * entries.get(op.name, 0) ** len(on) for op, on in sketch.ops)
+    return sum(1500 + 64 * _entries(op, len(on)) for op, on in sketch.ops)
+
+
+def _entries(op: Operation, qubits: int) -> int:
+    """The numbers in an instruction's matrices."""
+    if op.name == "multiplexer":
+        return 2**qubits * len(op.params[0])
+    return {"unitary": 4**qubits, "diagonal": 2**qubits}.get(op.name, 0)
