@@ -1,8 +1,9 @@
 """What a plan's circuit costs, in total and by part, without unrolling its iterations."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict, astuple, dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import asdict, astuple, dataclass, field, replace
+from functools import cached_property, partial
 from typing import Any
 
 from ..concepts.base import ConceptClass
@@ -13,10 +14,12 @@ from ..support.checks import LimitError
 from ..support.display import Summarised, Table, shown
 from ..synthesis.cost_models import Definitions, FewestGates
 from ..synthesis.lowering import Lowering
+from ..synthesis.rotations import named
 from ..synthesis.sketch import Sketch
-from ..synthesis.standard import elementary, is_clifford
+from ..synthesis.standard import is_clifford
 from ..teachers.teacher import Teacher
 from ..theory.windows import Error
+from .fault_tolerant import fewest_t_gates
 from .options import TOLERANCE, CompileOptions
 
 PART_HEADINGS = ("part", "calls", "two-qubit gates", "depth", "Toffolis", "T gates", "rotations")
@@ -53,9 +56,24 @@ class Cost(Summarised):
     """One-qubit gates that are neither Clifford nor T."""
     parts: dict[str, PartCost]
     note: str | None = None
+    _fault_tolerant: Callable[[], int | None] = field(default=int, compare=False)
+
+    @cached_property
+    def total_t_gates(self) -> int | None:
+        """All T gates of the circuit that ``compile_for`` builds for a Clifford+T target.
+
+        That circuit has its own constructions, and its rotations are T gates too. This is None
+        if it has rotations and the tolerance is 0.
+        """
+        return self._fault_tolerant()
 
     def summary(self) -> dict[str, Any]:
-        return asdict(self)
+        names = "concepts method qubits two_qubit_gates depth toffolis t_gates rotations"
+        return {name: getattr(self, name) for name in names.split()} | {
+            "total_t_gates": self.total_t_gates,
+            "parts": {name: asdict(part) for name, part in self.parts.items()},
+            "note": self.note,
+        }
 
     def totals(self) -> list[tuple[str, str]]:
         """The figures of the whole circuit, for people."""
@@ -131,11 +149,19 @@ def cost(
         concepts=repr(plan.task),
         method=plan.method,
         note=plan.concepts.note,
+        _fault_tolerant=partial(_total_t_gates, program, options),
         qubits=width,
         depth=max(levels.values()),
         parts={part: PartCost(**figures) for part, figures in parts.items()},
         **{name: total[name] for name in ("two_qubit_gates", "toffolis", "t_gates", "rotations")},
     )
+
+
+def _total_t_gates(program: Program, options: CompileOptions) -> int | None:
+    blocks = [(steps, repeats) for steps, repeats in program.blocks if repeats]
+    once = replace(program, blocks=[(steps, 1) for steps, _ in blocks]).circuit()
+    counts = [repeats for steps, repeats in blocks for _ in steps]
+    return fewest_t_gates(once, options, repeats=counts).t_gates
 
 
 def _error(program: Program, lowering: Lowering, pool: range) -> Error:
@@ -152,7 +178,7 @@ def _count(sketch: Sketch, wires: list[int]) -> tuple[Counter[str], _Wires]:
         raise LimitError(
             "its dense transform takes long to turn into gates; ask for its cost alone"
         )
-    flat = Sketch(0).extend(elementary(sketch), wires)
+    flat = Sketch(0).extend(named(sketch), wires)
     gates = [on for _, on in flat.ops]
     single = Counter(op.name for op, on in flat.ops if len(on) == 1 and not is_clifford(op))
     t_gates = single["t"] + single["tdg"]

@@ -1,36 +1,43 @@
 """Replace a circuit's boxes by their best constructions, and give them work qubits."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 
 from qiskit.circuit import (
     AncillaRegister,
     Barrier,
+    BreakLoopOp,
     CircuitInstruction,
     ClassicalRegister,
+    ContinueLoopOp,
     ControlFlowOp,
     Delay,
+    ForLoopOp,
     Operation,
     QuantumCircuit,
+    Qubit,
     Reset,
+    WhileLoopOp,
 )
 
 from ..gates.adoption import lowering_for
 from ..gates.base import StructuredGate
-from ..gates.oracle import OracleGate
 from ..support.checks import LimitError, within_limit
 from ..support.progress import report
 from ..synthesis.cost_models import CostModel, Feature, FewestGates
+from ..synthesis.rotations import named
 from ..synthesis.sketch import Sketch
-from ..synthesis.standard import elementary
 from ..theory.windows import Error
 from .options import PLENTY, TOLERANCE, CompileOptions
 
 MAX_GATES = 10_000_000
 WORK_CHECK = "work_check"
 """The classical register into which work qubits are measured."""
-FENCE = "end of oracle call"
-"""The label of a barrier that keeps an optimiser from cancelling one call against the next."""
+WHILE_ROUNDS = 1000
+"""The tolerance holds for a while loop of up to this many rounds."""
+
+_Placed = tuple[CircuitInstruction, Sketch | None, list[int]]
+"""An instruction, its lowered form unless it is kept as it is, and the qubits that this is on."""
 
 
 class Expansion:
@@ -42,7 +49,9 @@ class Expansion:
 
     uses: Counter[Sketch]
     """How often each lowered gate occurs."""
-    _placed: list[tuple[CircuitInstruction, Sketch | None, list[int]]]
+    runs: Counter[Sketch]
+    """How often each is carried out at most, with loops and ``repeats`` counted."""
+    _placed: list[_Placed]
 
     def __init__(
         self,
@@ -50,34 +59,39 @@ class Expansion:
         model: CostModel,
         options: CompileOptions,
         device_qubits: int | None = None,
+        repeats: Sequence[int] = (),
     ) -> None:
+        """``repeats`` says how often each of the first instructions is to be counted."""
         if not isinstance(circuit, QuantumCircuit):
             raise TypeError(
                 f"circuit must be a QuantumCircuit, such as plan.circuit(teacher), "
                 f"not {type(circuit).__name__}"
             )
         self.source, self.options, self.lowering = circuit, options, lowering_for(model)
-        index = {qubit: i for i, qubit in enumerate(circuit.qubits)}
         # Iterations repeat the same few boxes, so each is looked at once.
         items: list[tuple[CircuitInstruction, list[int]]] = []
         numbers: dict[Hashable, int] = {}
-        order = []
-        for place, item in enumerate(circuit.data):
+        order: list[int] = []
+        runs: Counter[int] = Counter()
+        for place, (item, on, rounds) in enumerate(_leaves(circuit, range(circuit.num_qubits))):
             op = item.operation
-            key = (op.token, item.qubits) if isinstance(op, StructuredGate) else place
+            key = (op.token, *on) if isinstance(op, StructuredGate) else place
             order.append(numbers.setdefault(key, len(items)))
+            runs[order[-1]] += rounds * (repeats[place] if place < len(repeats) else 1)
             if order[-1] == len(items):
-                items.append((item, [index[qubit] for qubit in item.qubits]))
+                items.append((item, on))
+        self._branches = [item.operation for item in circuit.data if item.is_control_flow()]
 
         busy: set[int] = set()
         lent: set[int] = set()
         for item, on in items:
             data = getattr(item.operation, "data_qubits", len(on))
-            if not isinstance(item.operation, Barrier):
+            if not isinstance(item.operation, Barrier | BreakLoopOp | ContinueLoopOp):
                 busy.update(on[:data])
             lent.update(on[data:])
         lent -= busy
-        self._fixed = max(set(index.values()) - lent, default=-1) + 1
+        kept = set(range(circuit.num_qubits)) - (set() if self._branches else lent)
+        self._fixed = max(kept, default=-1) + 1
         room = circuit.num_qubits + PLENTY if device_qubits is None else device_qubits
         if self._fixed > room:
             raise LimitError(
@@ -91,7 +105,11 @@ class Expansion:
             placed = [self._place(item, on, lent, pool) for item, on in items]
             self._placed = [placed[number] for number in order]
             self.uses = Counter(sketch for _, sketch, _ in self._placed if sketch is not None)
-            return sum((sketch.error * uses for sketch, uses in self.uses.items()), Error())
+            self.runs = Counter()
+            for number, (_, sketch, _) in enumerate(placed):
+                if sketch is not None:
+                    self.runs[sketch] += runs[number]
+            return sum((sketch.error * count for sketch, count in self.runs.items()), Error())
 
         self.error = self.lowering.share(options.tolerance, lower_all)
         """That of the approximate transforms. Its bound is within the tolerance."""
@@ -103,19 +121,17 @@ class Expansion:
 
     def _place(
         self, item: CircuitInstruction, on: list[int], lent: set[int], pool: list[int]
-    ) -> tuple[CircuitInstruction, Sketch | None, list[int]]:
-        if self._is_kept(item):
-            return item, None, on
-        report(f"choosing constructions: {item.name}")
-        return item, *self.lowering.place(item.operation, [q for q in on if q not in lent], pool)
-
-    def _is_kept(self, item: CircuitInstruction) -> bool:
+    ) -> _Placed:
         op = item.operation
-        if isinstance(op, StructuredGate):
-            return False
-        if item.clbits or item.is_directive() or isinstance(op, Reset | Delay | ControlFlowOp):
-            return True
-        return item.is_parameterized() or self.lowering.is_final(op)
+        if not isinstance(op, StructuredGate):
+            fixed = isinstance(op, Reset | Delay | BreakLoopOp | ContinueLoopOp) or not on
+            if fixed or item.clbits or item.is_directive() or item.is_parameterized():
+                return item, None, on
+            if self.lowering.is_final(op):  # but a fault-tolerant machine must count its rotations
+                counted = self.lowering.model.offers(Feature.T_GATES)
+                return item, Sketch.of(op) if counted else None, on
+        report(f"choosing constructions: {item.name}")
+        return item, *self.lowering.place(op, [q for q in on if q not in lent], pool)
 
     def total(self, measure: Callable[[Sketch], float]) -> float:
         """The sum of ``measure`` over the unrolled circuit's lowered gates."""
@@ -129,10 +145,18 @@ class Expansion:
     def operations(self) -> Iterator[Operation]:
         """Every distinct instruction of the unrolled circuit, some more than once."""
         yield from (item.operation for item, sketch, _ in self._placed if sketch is None)
+        yield from self._branches
         yield from (op for sketch in self.uses for op, _ in sketch.ops)
 
-    def circuit(self, *, fences: bool = False) -> QuantumCircuit:
-        """Unroll. With ``fences``, a labelled barrier stands between any two oracle calls."""
+    def circuit(
+        self, finish: Callable[[Sketch], Sketch] | None = None, shared: Sketch | None = None
+    ) -> QuantumCircuit:
+        """Unroll.
+
+        Args:
+            finish: Gives each lowered gate its last form, on its own qubits and then shared ones.
+            shared: Prepares qubits that follow all others. It is undone at the end.
+        """
         within_limit(
             "gates in a circuit",
             self.gates,
@@ -140,29 +164,53 @@ class Expansion:
             "it can be planned and costed, but only a smaller one can be built and run",
         )
         report(f"assembling {self.gates:,} gates")
-        circuit = self._empty()
-        on_device = self.lowering.model.offers(Feature.GATES)
-        blocks = {s: (elementary(s) if on_device else s).to_circuit() for s in self.uses}
-        calls_left = sum(isinstance(item.operation, OracleGate) for item, _, _ in self._placed)
-        for item, sketch, wires in self._placed:
-            if sketch is not None:
-                circuit.compose(blocks[sketch], wires, inplace=True, copy=False)
-            elif isinstance(item.operation, Barrier):
-                whole = len(wires) == self.source.num_qubits
-                kept = range(self.width) if whole else [q for q in wires if q < self.width]
-                circuit.barrier(kept, label=item.label)
-            else:
-                circuit._append(item)
-            if isinstance(item.operation, OracleGate):
-                calls_left -= 1
-                if fences and calls_left:
-                    circuit.barrier(label=FENCE)
+        if finish is None:
+            finish = named if self.lowering.model.offers(Feature.GATES) else Sketch.copy
+        shared = shared or Sketch(0)
+        circuit = self._empty(self.width + shared.width)
+        common = range(self.width, circuit.num_qubits) if shared.width else range(0)
+        blocks = {sketch: finish(sketch).to_circuit() for sketch in self.uses}
+        placed = iter(self._placed)
+
+        def fill(built: QuantumCircuit, source: QuantumCircuit, bits: dict[int, Qubit]) -> None:
+            """``bits`` has ``built``'s qubit for each of the whole circuit's, in their order."""
+            wires = dict(zip(source.qubits, bits, strict=False))
+            for item in source.data:
+                if item.is_control_flow():
+                    on = [wires[qubit] for qubit in item.qubits]
+                    on += [q for q in (*self._work, *common) if q not in on]
+                    bodies = [_widened(body, len(on)) for body in item.operation.blocks]
+                    for body, old in zip(bodies, item.operation.blocks, strict=True):
+                        fill(body, old, dict(zip(on, body.qubits, strict=True)))
+                    op = item.operation.replace_blocks(bodies)
+                    built.append(op, [bits[q] for q in on], item.clbits, copy=False)
+                    continue
+                _, sketch, on = next(placed)
+                if sketch is not None:
+                    on = [*on, *common][: blocks[sketch].num_qubits]
+                    built.compose(blocks[sketch], [bits[q] for q in on], inplace=True, copy=False)
+                elif item.name == "barrier":
+                    whole = len(on) == self.source.num_qubits
+                    built.barrier(
+                        [bits[q] for q in (bits if whole else on) if q in bits], label=item.label
+                    )
+                elif item.name in ("break_loop", "continue_loop"):
+                    leave = item.operation.base_class(built.num_qubits, len(item.clbits))
+                    built.append(leave, built.qubits, item.clbits)
+                else:
+                    built._append(item)
+
+        if shared.width:
+            circuit.compose(shared.to_circuit(), common[: shared.width], inplace=True)
+        fill(circuit, self.source, dict(enumerate(circuit.qubits)))
+        if shared.width:
+            circuit.compose(shared.inverse().to_circuit(), common[: shared.width], inplace=True)
         if self.options.measure_work and self._work:
             circuit.add_register(check := ClassicalRegister(len(self._work), WORK_CHECK))
             circuit.measure(self._work, check)
         return circuit
 
-    def _empty(self) -> QuantumCircuit:
+    def _empty(self, width: int) -> QuantumCircuit:
         source = self.source
         if self.width == source.num_qubits or source.num_vars:
             circuit = source.copy_empty_like()
@@ -177,13 +225,36 @@ class Expansion:
                 global_phase=source.global_phase,
                 metadata=dict(source.metadata),
             )
-        if self.width > circuit.num_qubits:
+        if width > circuit.num_qubits:
             taken = {register.name for register in (*circuit.qregs, *circuit.cregs)}
             name = "work"
             while name in taken:
                 name += "_"
-            circuit.add_register(AncillaRegister(self.width - circuit.num_qubits, name))
+            circuit.add_register(AncillaRegister(width - circuit.num_qubits, name))
         return circuit
+
+
+def _leaves(
+    circuit: QuantumCircuit, wires: Sequence[int], rounds: int = 1
+) -> Iterator[tuple[CircuitInstruction, list[int], int]]:
+    """The instructions in and outside control flow, their qubits, and how often each may run."""
+    index = dict(zip(circuit.qubits, wires, strict=True))
+    for item in circuit.data:
+        op, on = item.operation, [index[qubit] for qubit in item.qubits]
+        if not isinstance(op, ControlFlowOp):
+            yield item, on, rounds
+            continue
+        loops = len(op.params[0]) if isinstance(op, ForLoopOp) else 1
+        for body in op.blocks:
+            yield from _leaves(
+                body, on, rounds * (WHILE_ROUNDS if isinstance(op, WhileLoopOp) else loops)
+            )
+
+
+def _widened(body: QuantumCircuit, width: int) -> QuantumCircuit:
+    empty = body.copy_empty_like()
+    empty.add_bits([Qubit() for _ in range(width - body.num_qubits)])
+    return empty
 
 
 def expand(

@@ -3,13 +3,20 @@
 import math
 
 import numpy as np
-from qiskit.circuit import ControlledGate, Operation
+from qiskit.circuit import (
+    AnnotatedOperation,
+    ControlledGate,
+    ControlModifier,
+    InverseModifier,
+    Operation,
+)
 from qiskit.circuit import library as lib
 from qiskit.quantum_info import Operator
 
 from ..synthesis.cost_models import CostModel, Feature
 from ..synthesis.lowering import Lowering, opened_by_qiskit
 from ..synthesis.sketch import Sketch
+from .base import StructuredGate
 from .dense import DenseGate
 from .point import PointPhaseGate
 from .table import TablePhaseGate
@@ -21,6 +28,16 @@ def lowering_for(model: CostModel) -> Lowering:
 
 
 def _adopted(op: Operation, model: CostModel) -> Sketch:
+    if isinstance(op, AnnotatedOperation) and isinstance(op.base_op, StructuredGate):
+        gate = op.base_op
+        for change in op.modifiers:
+            if isinstance(change, ControlModifier):
+                gate = gate.control(change.num_ctrl_qubits, ctrl_state=change.ctrl_state)
+            elif isinstance(change, InverseModifier):
+                gate = gate.inverse()
+            else:
+                return opened_by_qiskit(op, model)
+        return Sketch(gate.num_qubits).add(gate, *range(gate.num_qubits))
     if isinstance(op, lib.DiagonalGate):
         return Sketch.of(TablePhaseGate(op.num_qubits, np.angle(op.params)))
     if isinstance(op, lib.UnitaryGate):

@@ -63,7 +63,7 @@ class IntervalPhaseGate(DiagonalRule):
     @construction(Feature.GATES)
     def _by_comparators(self, model: CostModel, work: int) -> Iterator[Sketch]:
         if 0 < len(edges := self._inner_edges()) <= _FOLDED_EDGES:
-            yield from comparators(self.data_qubits, edges, self._code, self._negative)
+            yield from comparators(self.data_qubits, edges, self._code, self._negative, model)
 
     @construction(Feature.GATES)
     def _in_groups(self, model: CostModel, work: int) -> Iterator[Sketch]:

@@ -77,6 +77,12 @@ class PointPhaseGate(DiagonalRule):
             ladder = self._flips()
             yield ladder.around(self._on_ones(conjunction(ladder, range(self.data_qubits), keep=3)))
 
+    @construction(Feature.T_GATES)
+    def _by_one_rotation(self, model: CostModel, work: int) -> Iterator[Sketch]:
+        if not self.self_inverse:
+            ladder = self._flips()
+            yield ladder.around(self._on_ones(conjunction(ladder, range(self.data_qubits))))
+
     @construction()
     def _without_work(self, model: CostModel, work: int) -> Iterator[Sketch]:
         if self.data_qubits >= _TABLE_QUBITS and not work:

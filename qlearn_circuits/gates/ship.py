@@ -9,9 +9,9 @@ from qiskit.circuit import QuantumCircuit
 from ..support.arrays import Numbers, Reals
 from ..synthesis.constructions import construction
 from ..synthesis.cost_models import CostModel, Feature
-from ..synthesis.fourier import fourier_sandwich, writes_gray_code
+from ..synthesis.fourier import fourier_sandwich, from_code, writes_gray_code
 from ..synthesis.sketch import Sketch
-from ..synthesis.sums import fixed_point, from_code, weighted_sum
+from ..synthesis.sums import fixed_point, weighted_sum
 from ..theory.ships import ship_angles
 from ..theory.windows import MAX_MEASURED_SIZE, WINDOW_ERRORS, Error, measured_error
 from .base import BoxGate, DiagonalRule

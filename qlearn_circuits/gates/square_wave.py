@@ -8,13 +8,14 @@ from qiskit.circuit import QuantumCircuit
 
 from ..synthesis.constructions import construction
 from ..synthesis.cost_models import CostModel, Feature
-from ..synthesis.fourier import fourier_sandwich, writes_gray_code
+from ..synthesis.fourier import fourier_sandwich, from_code, writes_gray_code
 from ..synthesis.sketch import Sketch, turn
 from ..theory.ships import square_wave
 from .base import StructuredGate
 from .filters import group_filter
 from .interval import IntervalPhaseGate
 from .point import PointPhaseGate
+from .shift import ShiftGate
 from .ship import SignWaveGate, wave_outline
 from .table import TablePhaseGate
 from .uniform import uniform_phase
@@ -53,6 +54,18 @@ class SquareWaveGate(StructuredGate):
         sketch = fourier_sandwich(bits, model, first)
         yield sketch.extend(fourier_sandwich(bits, model, second, -length >> zeros))
 
+    @construction(Feature.T_GATES)
+    def _by_adders(self, model: CostModel, work: int) -> Iterator[Sketch]:
+        """The sign is one bit of −j·length, which is worked out in place, from the top down."""
+        bits, zeros = self.data_qubits, (self.length & -self.length).bit_length() - 1
+        top, product = bits - zeros, from_code(range(bits), model)
+        wires = [*range(top), top if zeros else product.work()]
+        for bit in reversed(range(top)):
+            add = ShiftGate(top - bit, -self.length >> zeros + 1).controlled()
+            product.add(add, *wires[bit + 1 :], bit)
+        inner = product.around(Sketch(0).p(math.pi, wires[-1]))
+        yield fourier_sandwich(bits, model, self.twists, inner=inner)
+
     @construction()
     def _by_end_bits(self, model: CostModel, work: int) -> Iterator[Sketch]:
         """For a length next to a multiple of N/2^k, only j's top k and low k + 1 bits matter."""
@@ -62,10 +75,7 @@ class SquareWaveGate(StructuredGate):
         k = bits + 1 - (rest & -rest).bit_length()
         if self.length % 2 == 0 or 2 * k + 1 > bits:
             return
-        decode = Sketch(bits)
-        if writes_gray_code(model):
-            for bit in reversed(range(bits - 1)):
-                decode.cx(bit + 1, bit)
+        decode = from_code(range(bits), model)
         for signs in _end_signs(k, rest >> bits - k, excess, model):
             wires = [*range(k + 1), *range(bits - k, bits + 1)]
             inner = decode.around(Sketch(bits).extend(signs, wires))

@@ -7,8 +7,9 @@ import numpy as np
 
 from ..support.arrays import Reals, read_only
 from ..synthesis.constructions import construction
-from ..synthesis.cost_models import CostModel
+from ..synthesis.cost_models import CostModel, Feature
 from ..synthesis.diagonal import diagonal
+from ..synthesis.signs import signs_by_products
 from ..synthesis.sketch import TOLERANCE, Sketch, wrapped
 from .base import DiagonalRule
 from .interval import IntervalPhaseGate
@@ -56,7 +57,24 @@ class TablePhaseGate(DiagonalRule):
                 yield Sketch.of(IntervalPhaseGate(bits, edges.tolist()))
                 if bits > _QUICK_QUBITS and bits**3 * len(edges) < 2**bits:
                     return
-        yield diagonal(self.angles, model)
+        # Each entry would be a rotation, so a wide table is not worth pricing against products.
+        if not (self._products_fit(model, work) and bits > model.small_table_qubits):
+            yield diagonal(self.angles, model)
+
+    @construction(Feature.T_GATES)
+    def _by_products(self, model: CostModel, work: int) -> Iterator[Sketch]:
+        """Signs need no rotation, and any two phases need only one."""
+        bits = self.data_qubits
+        if self.self_inverse:
+            yield signs_by_products(np.cos(self.angles) < 0)
+        elif len(values := np.unique(self.angles)) == 2:
+            signs = TablePhaseGate(bits, math.pi * (self.angles == values[1])).controlled()
+            mark = Sketch(bits + 1).h(bits).around(Sketch.of(signs))
+            yield mark.around(Sketch(0, values[0]).p(values[1] - values[0], bits))
+
+    def _products_fit(self, model: CostModel, work: int) -> bool:
+        roomy = work >= 3 * 2 ** (self.data_qubits // 2)
+        return self.self_inverse and roomy and model.offers(Feature.T_GATES)
 
 
 def are_signs(angles: Reals) -> bool:

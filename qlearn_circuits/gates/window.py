@@ -11,9 +11,9 @@ from qiskit.circuit.library import RYGate
 
 from ..support.arrays import Ints
 from ..synthesis.cost_models import CostModel
-from ..synthesis.fourier import fourier_basis, writes_gray_code
+from ..synthesis.fourier import fourier_basis, to_gray, writes_gray_code
 from ..synthesis.sketch import Sketch
-from ..synthesis.sums import exact_fourier, fixed_point, products, to_gray, weighted_sum
+from ..synthesis.sums import exact_fourier, fixed_point, products, weighted_sum
 from ..theory.windows import WINDOW_ERRORS, margin, window_terms
 from .multiplexer import y_rotations
 from .shift import joined

@@ -11,9 +11,14 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
+from ..support.arrays import Bools
 from .conjunction import conjunction
+from .cost_models import CostModel, Feature
 from .diagonal import diagonal
+from .signs import signs_by_products
 from .sketch import Sketch, set_bits
+
+Signs = Callable[[Bools], Sketch]
 
 _PATHS_BUILT = 3
 """The rough cost can be a few gates off, so the runners-up are built and priced too."""
@@ -52,8 +57,8 @@ class _Path:
         selective = int((self.taps != self.taps[:, :1]).any(axis=1).sum())
         return 6 * len(self.steps) + 2 * len(self.folds) + selective * len(self.selectors) ** 2
 
-    def sketch(self, tail: int) -> Sketch:
-        """Follow the path with Toffolis, but its last ``tail`` steps with a plain diagonal."""
+    def sketch(self, tail: int, signs: Signs) -> Sketch:
+        """Follow the path with Toffolis, but its last ``tail`` steps with a table of ``signs``."""
         compute, phases = Sketch(self.bits), Sketch(self.bits)
         for control, target in self.folds:
             compute.cx(control, target)
@@ -61,7 +66,7 @@ class _Path:
 
         end = max(len(self.steps) - tail, 0)
         link: list[int] = []
-        done = 0
+        done, tables = 0, []
         for k in range(end + 1):
             if k < end and not self.taps[k].any():
                 continue
@@ -71,12 +76,18 @@ class _Path:
             table = np.zeros((2 ** len(link), 2 ** len(further), self.taps.shape[1]), dtype=bool)
             for extra in range(len(further) + 1):
                 table[-1, 2**extra - 1 :: 2**extra] ^= self.taps[k + extra]
-            phases.extend(diagonal(math.pi * table.ravel()), wires)
+            tables.append((signs(table.ravel()), wires))
+        for tap, wires in tables:
+            phases.extend(tap, [*wires, *range(compute.width, compute.width + tap.width)])
         return compute.around(phases)
 
 
 def comparators(
-    bits: int, edges: Sequence[int], code: Callable[[int], int], sign: Callable[[int], bool]
+    bits: int,
+    edges: Sequence[int],
+    code: Callable[[int], int],
+    sign: Callable[[int], bool],
+    model: CostModel,
 ) -> Iterator[Sketch]:
     """Constructions of (−1)^sign(word), where the sign changes only at ``edges``.
 
@@ -86,7 +97,9 @@ def comparators(
     sides = itertools.product(*((code(edge - 1), code(edge)) for edge in edges))
     paths = sorted((_Path(bits, side, sign) for side in sides), key=_Path.rough_cost)
     for path, tail in itertools.product(paths[:_PATHS_BUILT], (1, 2)):
-        yield path.sketch(tail)
+        yield path.sketch(tail, lambda negative: diagonal(math.pi * negative))
+        if model.offers(Feature.T_GATES):
+            yield path.sketch(tail, signs_by_products)
 
 
 def _reduced(vector: int, basis: Sequence[int]) -> int:

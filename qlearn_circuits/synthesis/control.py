@@ -11,11 +11,9 @@ from scipy.linalg import block_diag
 
 from .constructions import Buildable
 from .diagonal import UncheckedDiagonal
+from .rotations import PHASES
 from .sketch import Sketch
 from .standard import is_standard
-
-_PHASES = {"z": 4, "s": 2, "sdg": -2, "t": 1, "tdg": -1}
-"""In eighths of a turn."""
 
 
 def controlled_sketch(
@@ -60,8 +58,8 @@ def _controlled(op: Operation, ours: Callable[[Operation], Operation]) -> Sketch
             return Sketch(width + 1).h(width - 1).around(_on_all_ones(width + 1, math.pi))
         if base.name == "p":
             return _on_all_ones(width + 1, float(base.params[0]))
-        if base.name in _PHASES:
-            return _on_all_ones(width + 1, _PHASES[base.name] * math.pi / 4)
+        if base.name in PHASES:
+            return _on_all_ones(width + 1, PHASES[base.name] * math.pi / 4)
         if op.name == "rz":
             return _on_all_ones(2, float(op.params[0])).p(-float(op.params[0]) / 2, 1)
     elif getattr(op, "definition", None) is not None:

@@ -10,6 +10,8 @@ from qiskit.circuit import library as lib
 
 from ..theory.windows import Error
 from .dense import AerMultiplexer
+from .gradient import GradientGate
+from .rotations import folded, t_count
 from .sketch import Sketch
 from .standard import elementary, is_standard, two_qubit_gates
 
@@ -28,6 +30,8 @@ class Feature(enum.Flag):
     """Its qubits stand in a line, so that gates between neighbours are the cheapest."""
     T_GATES = enum.auto()
     """It is fault-tolerant: Clifford gates are nearly free, and a rotation is many T gates."""
+    GRADIENT = enum.auto()
+    """It keeps a phase-gradient register, which makes halving phases cheap."""
 
 
 class CostModel(ABC):
@@ -90,6 +94,28 @@ class NeighbourGates(FewestGates):
     def price(self, sketch: Sketch) -> float:
         distant = sum(abs(on[0] - on[-1]) > 1 for _, on in elementary(sketch).ops)
         return super().price(sketch) + self.routing_gates * distant
+
+
+class FewestTGates(FewestGates):
+    """A fault-tolerant machine, with or without a phase-gradient register."""
+
+    rotation_t_gates = 90
+    """What one rotation takes when a thousand of them share the default tolerance."""
+    two_qubit_share = 0.01
+    """Enough to decide between constructions with as many T gates."""
+
+    def __init__(self, gradient: bool = False) -> None:
+        self.features = Feature.GATES | Feature.T_GATES
+        if gradient:
+            self.features |= Feature.GRADIENT
+
+    def accepts(self, op: Operation) -> bool:
+        return isinstance(op, GradientGate) or super().accepts(op)
+
+    def price(self, sketch: Sketch) -> float:
+        count = t_count(folded(sketch))
+        t_gates = count.t_gates + self.rotation_t_gates * count.rotations.total()
+        return t_gates + self.two_qubit_share * super().price(sketch)
 
 
 class Definitions(FewestGates):

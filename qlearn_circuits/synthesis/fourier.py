@@ -4,6 +4,7 @@ Between F and F† neither the order of the frequencies nor a phase on them matt
 device that freedom nearly halves the cost, to n(n + 1)/2 − 1 CX.
 """
 
+import itertools
 import math
 from collections.abc import Sequence
 
@@ -13,6 +14,7 @@ from qiskit.circuit.library import UnitaryGate
 from ..support.arrays import Ints
 from .cost_models import CostModel, Feature
 from .diagonal import UncheckedDiagonal
+from .gradient import by_gradient
 from .sketch import TOLERANCE, Sketch, turn, wrapped
 
 _BLOCK = 3
@@ -34,10 +36,22 @@ def fourier_sandwich(
     twists = [*twists, *[0.0] * (bits - len(twists))]
     needed = [bit for bit, angle in enumerate(twists) if abs(wrapped(angle)) > TOLERANCE]
     depth = bits if inner else max(needed, default=-1) + 1
+    if depth < bits:  # the low bits of a frequency are those of the top qubits' own transform
+        top = fourier_sandwich(depth, model, twists[:depth], multiplier) if depth else Sketch(0)
+        return Sketch(bits).extend(top, range(bits - depth, bits))
     kernel = -pow(multiplier, -1, 2**bits)
+    if model.offers(Feature.GRADIENT) and kernel == -1:
+        wires = list(range(bits))[::-1]
+        middle = by_gradient(wires, twists)
+        if inner:
+            places = [*wires, *range(bits, inner.width)]
+            middle.extend(to_gray(wires).around(Sketch(0).extend(inner, places)))
+        return _by_additions(bits).around(middle)
 
-    sketch, wires = _forward(bits, model, kernel, twists, depth, readable=inner is not None)
-    plain, _ = _forward(bits, model, kernel, [0.0] * bits, depth, readable=inner is not None)
+    sketch, wires = _forward(bits, model, kernel, twists, readable=inner is not None)
+    plain, _ = _forward(bits, model, kernel, [0.0] * bits, readable=inner is not None)
+    if not any(twists):
+        sketch, plain = sketch.framed(), plain.framed()
     if inner:
         sketch.extend(inner, [*wires, *range(bits, inner.width)])
     return sketch.extend(plain.inverse())
@@ -45,18 +59,32 @@ def fourier_sandwich(
 
 def fourier_basis(bits: int, model: CostModel) -> tuple[Sketch, list[int]]:
     """F up to a phase on each frequency, and the qubits that then hold its code's bits."""
-    return _forward(bits, model, -1, [0.0] * bits, bits, readable=True)
+    if model.offers(Feature.GRADIENT):
+        wires = list(range(bits))[::-1]
+        return _by_additions(bits).extend(to_gray(wires)), wires
+    return _forward(bits, model, -1, [0.0] * bits, readable=True)
 
 
 def _forward(
-    bits: int, model: CostModel, kernel: int, twists: Sequence[float], depth: int, readable: bool
+    bits: int, model: CostModel, kernel: int, twists: Sequence[float], readable: bool
 ) -> tuple[Sketch, list[int]]:
-    """The first ``depth`` frequency bits of the transform exp(2πi·kernel·k·x/N), twisted."""
+    """The transform exp(2πi·kernel·k·x/N), twisted."""
     if model.offers(Feature.GATES):
-        return _by_differences(
-            bits, kernel, twists[:depth], readable, line=model.offers(Feature.LINE)
-        )
-    return _by_blocks(bits, kernel, twists, depth), list(range(bits)[::-1])
+        return _by_differences(bits, kernel, twists, readable, line=model.offers(Feature.LINE))
+    return _by_blocks(bits, kernel, twists), list(range(bits)[::-1])
+
+
+def to_gray(wires: Sequence[int]) -> Sketch:
+    """From a number, lowest bit first, to its Gray code."""
+    sketch = Sketch(max(wires) + 1)
+    for low, high in itertools.pairwise(wires):
+        sketch.cx(high, low)
+    return sketch
+
+
+def from_code(wires: Sequence[int], model: CostModel) -> Sketch:
+    """From a frequency as this machine's transform writes it to the plain number."""
+    return to_gray(wires).inverse() if writes_gray_code(model) else Sketch(max(wires) + 1)
 
 
 def writes_gray_code(model: CostModel) -> bool:
@@ -90,6 +118,7 @@ def _by_differences(
     On a ``line`` the difference swaps its way past the inputs, which takes one more CX each.
     """
     sketch, place = Sketch(bits), list(range(bits))
+    twisted = 0  # where the latest twist ends: all but the twists is frame
 
     def add(control: int, target: int, swap: bool) -> None:
         if swap:
@@ -105,7 +134,8 @@ def _by_differences(
     for target, twist in zip(targets, twists, strict=True):
         last, source = target == targets[-1], min(target + 1, bits - 1)
         inputs = range(0 if last else target)[::-1]
-        sketch.h(place[target]).p(twist, place[target])
+        sketch.frame.append(range(twisted, len(sketch.h(place[target]).ops)))
+        twisted = len(sketch.p(twist, place[target]).ops)
         if source != target and (readable or not last):
             # Taking y off the target before H, and y′ onto y after it, is one controlled Y.
             sketch.p(-math.pi / 2, place[source])
@@ -117,15 +147,31 @@ def _by_differences(
         for qubit in inputs:
             add(qubit + 1 if chained else source, qubit, swap=line and not chained)
             sketch.p(-half[target - qubit], place[qubit])
+    sketch.frame.append(range(twisted, len(sketch.ops)))
     return sketch, place[::-1]
 
 
-def _by_blocks(bits: int, kernel: int, twists: Sequence[float], depth: int) -> Sketch:
+def _by_additions(bits: int) -> Sketch:
+    """For a gradient register: each output y adds the inputs x below it, or subtracts them.
+
+    That is the phase of y·x without a Toffoli for the control, as 2·y·x = x − (−1)^y·x.
+    """
+    inputs = range(bits)
+    sketch = by_gradient(inputs, [math.pi / 2 ** (bits - i) - math.pi / 2 for i in inputs])
+    for target in reversed(inputs):
+        below, negate = range(target), Sketch(bits)
+        for qubit in below:
+            negate.cx(target, qubit)
+        phases = by_gradient(below, [math.pi / 2 ** (target + 1 - i) for i in below])
+        sketch.h(target).extend(negate.around(phases))
+    return sketch
+
+
+def _by_blocks(bits: int, kernel: int, twists: Sequence[float]) -> Sketch:
     """Cooley–Tukey on blocks of qubits: few instructions, each of which Aer applies in one pass."""
     sketch = Sketch(bits)
     blocks = [range(max(top - _BLOCK, 0), top) for top in range(bits, 0, -_BLOCK)]
-    needed = -(-depth // _BLOCK)
-    for index, block in enumerate(blocks[:needed]):
+    for index, block in enumerate(blocks):
         size, first_bit = len(block), bits - block.stop
         values = np.arange(2**size)
         frequency_bits = values[:, None] >> np.arange(size)[::-1] & 1
@@ -133,7 +179,7 @@ def _by_blocks(bits: int, kernel: int, twists: Sequence[float], depth: int) -> S
         angles = np.outer(frequencies, values) * turn(kernel, size)
         angles += (frequency_bits @ twists[first_bit : first_bit + size])[:, None]
         sketch.add(UnitaryGate(np.exp(1j * angles) / 2 ** (size / 2), check_input=False), *block)
-        for lower in blocks[index + 1 :] if index + 1 < needed else ():
+        for lower in blocks[index + 1 :]:
             unit = turn(kernel, block.stop - lower.start)
             twiddles = np.outer(frequencies, np.arange(2 ** len(lower))) * unit
             sketch.extend(

@@ -14,18 +14,18 @@ TOLERANCE = 1e-13
 
 _EXACT = Error()
 _H, _X, _CX, _CZ, _RCCX = lib.HGate(), lib.XGate(), lib.CXGate(), lib.CZGate(), lib.RCCXGate()
-_EIGHTH_TURNS = {
-    1: lib.TGate(),
-    2: lib.SGate(),
-    4: lib.ZGate(),
-    6: lib.SdgGate(),
-    7: lib.TdgGate(),
-}
+_T, _S, _Z, _SDG, _TDG = lib.TGate(), lib.SGate(), lib.ZGate(), lib.SdgGate(), lib.TdgGate()
+_EIGHTH_TURNS = ((), (_T,), (_S,), (_S, _T), (_Z,), (_Z, _T), (_SDG,), (_TDG,))
 
 
 def wrapped(angles: Any) -> Any:
     """The same angles in (−π, π]."""
     return math.pi - (math.pi - angles) % math.tau
+
+
+def off_eighths(angle: float) -> float:
+    """How far an angle is from a multiple of π/4."""
+    return abs(math.remainder(angle, math.pi / 4))
 
 
 def turn(numerator: int, bits: int) -> float:
@@ -101,12 +101,12 @@ class Sketch:
         return self.add(_RCCX, first, second, target)
 
     def p(self, angle: float, *qubits: int) -> "Sketch":
-        """A phase on |1⟩, as a Clifford or T gate where it is one."""
-        eighths = round(angle / (math.pi / 4))
-        exact = abs(angle - eighths * math.pi / 4) < TOLERANCE
-        if not (exact and eighths % 8 == 0):
-            gate = _EIGHTH_TURNS.get(eighths % 8) if exact else None
-            self.ops += [(gate or lib.PhaseGate(float(angle)), (qubit,)) for qubit in qubits]
+        """A phase on |1⟩, in Clifford and T gates where it is a whole number of eighth turns."""
+        if off_eighths(angle) < TOLERANCE:
+            gates = _EIGHTH_TURNS[round(angle / (math.pi / 4)) % 8]
+        else:
+            gates = (lib.PhaseGate(float(angle)),)
+        self.ops += [(gate, (qubit,)) for qubit in qubits for gate in gates]
         return self
 
     def extend(self, other: "Sketch", qubits: Sequence[int] | None = None) -> "Sketch":

@@ -1,6 +1,5 @@
 """Phases that are products of two bits, and the weighted sums of bits that they make."""
 
-import itertools
 import math
 from collections.abc import Sequence
 
@@ -8,22 +7,10 @@ import numpy as np
 from qiskit.circuit.library import CPhaseGate
 
 from ..support.arrays import Reals
+from .arithmetic import controlled_shift_by_carries
 from .cost_models import CostModel, Feature
-from .fourier import fourier_basis, writes_gray_code
+from .fourier import fourier_basis, from_code, to_gray
 from .sketch import TOLERANCE, Sketch, turn, wrapped
-
-
-def to_gray(wires: Sequence[int]) -> Sketch:
-    """From a number, lowest bit first, to its Gray code."""
-    sketch = Sketch(max(wires) + 1)
-    for low, high in itertools.pairwise(wires):
-        sketch.cx(high, low)
-    return sketch
-
-
-def from_code(wires: Sequence[int], model: CostModel) -> Sketch:
-    """From a frequency as this machine's transform writes it to the plain number."""
-    return to_gray(wires).inverse() if writes_gray_code(model) else Sketch(max(wires) + 1)
 
 
 def products(
@@ -72,6 +59,15 @@ def weighted_sum(
     Phases are left behind, so the sum must be undone.
     """
     total = [sketch.work() for _ in range(bits)]
+    if model.offers(Feature.T_GATES):  # an adder's bit takes a tenth of a rotation's T gates
+        carries = [sketch.work() for _ in range(bits - 1)]
+        sketch.extend(from_code(coded, model)).extend(Sketch(bits).flip(start % 2**bits), total)
+        for wire, weight in zip(coded, weights, strict=True):
+            if weight % 2**bits:
+                adder = controlled_shift_by_carries(bits, weight % 2**bits)
+                sketch.extend(adder, [*total, wire, *carries])
+        sketch.extend(to_gray(total))
+        return total
     for bit, wire in enumerate(total):
         sketch.h(wire).p(turn(start << bit, bits), wire)
     angles = np.array([[turn(weight << bit, bits) for bit in range(bits)] for weight in weights])

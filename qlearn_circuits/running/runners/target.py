@@ -4,9 +4,11 @@ from typing import Any, Self
 
 from qiskit import QuantumCircuit
 from qiskit.transpiler import Target
+from qiskit.transpiler.preset_passmanagers.common import is_clifford_t_basis
 
 from ...compiling.calibration import Calibration
 from ...compiling.devices import fit
+from ...compiling.fault_tolerant import fit_clifford_t
 from ...compiling.options import CompileOptions
 from ...prediction.prediction import Device
 from ..ibm.options import IbmOptions
@@ -24,6 +26,8 @@ class TargetRunner(Runner):
         return cls("the device", backend) if isinstance(backend, Target) else None
 
     def compile(self, circuit: QuantumCircuit, options: CompileOptions) -> QuantumCircuit:
+        if is_clifford_t_basis(target=self.target):
+            return fit_clifford_t(circuit, self.target, options)
         return fit(circuit, self.target, options)
 
     def device(self, qubits: int) -> Device:
