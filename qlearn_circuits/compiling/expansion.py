@@ -10,14 +10,10 @@ from qiskit.circuit import (
     CircuitInstruction,
     ClassicalRegister,
     ContinueLoopOp,
-    ControlFlowOp,
     Delay,
-    ForLoopOp,
     Operation,
     QuantumCircuit,
-    Qubit,
     Reset,
-    WhileLoopOp,
 )
 
 from ..gates.adoption import lowering_for
@@ -28,13 +24,12 @@ from ..synthesis.cost_models import CostModel, Feature, FewestGates
 from ..synthesis.rotations import named
 from ..synthesis.sketch import Sketch
 from ..theory.windows import Error
+from .control_flow import leaves, rebuild
 from .options import PLENTY, TOLERANCE, CompileOptions
 
 MAX_GATES = 10_000_000
 WORK_CHECK = "work_check"
 """The classical register into which work qubits are measured."""
-WHILE_ROUNDS = 1000
-"""The tolerance holds for a while loop of up to this many rounds."""
 
 _Placed = tuple[CircuitInstruction, Sketch | None, list[int]]
 """An instruction, its lowered form unless it is kept as it is, and the qubits that this is on."""
@@ -73,7 +68,7 @@ class Expansion:
         numbers: dict[Hashable, int] = {}
         order: list[int] = []
         runs: Counter[int] = Counter()
-        for place, (item, on, rounds) in enumerate(_leaves(circuit, range(circuit.num_qubits))):
+        for place, (item, on, rounds) in enumerate(leaves(circuit, range(circuit.num_qubits))):
             op = item.operation
             key = (op.token, *on) if isinstance(op, StructuredGate) else place
             order.append(numbers.setdefault(key, len(items)))
@@ -170,39 +165,13 @@ class Expansion:
         circuit = self._empty(self.width + shared.width)
         common = range(self.width, circuit.num_qubits) if shared.width else range(0)
         blocks = {sketch: finish(sketch).to_circuit() for sketch in self.uses}
-        placed = iter(self._placed)
-
-        def fill(built: QuantumCircuit, source: QuantumCircuit, bits: dict[int, Qubit]) -> None:
-            """``bits`` has ``built``'s qubit for each of the whole circuit's, in their order."""
-            wires = dict(zip(source.qubits, bits, strict=False))
-            for item in source.data:
-                if item.is_control_flow():
-                    on = [wires[qubit] for qubit in item.qubits]
-                    on += [q for q in (*self._work, *common) if q not in on]
-                    bodies = [_widened(body, len(on)) for body in item.operation.blocks]
-                    for body, old in zip(bodies, item.operation.blocks, strict=True):
-                        fill(body, old, dict(zip(on, body.qubits, strict=True)))
-                    op = item.operation.replace_blocks(bodies)
-                    built.append(op, [bits[q] for q in on], item.clbits, copy=False)
-                    continue
-                _, sketch, on = next(placed)
-                if sketch is not None:
-                    on = [*on, *common][: blocks[sketch].num_qubits]
-                    built.compose(blocks[sketch], [bits[q] for q in on], inplace=True, copy=False)
-                elif item.name == "barrier":
-                    whole = len(on) == self.source.num_qubits
-                    built.barrier(
-                        [bits[q] for q in (bits if whole else on) if q in bits], label=item.label
-                    )
-                elif item.name in ("break_loop", "continue_loop"):
-                    leave = item.operation.base_class(built.num_qubits, len(item.clbits))
-                    built.append(leave, built.qubits, item.clbits)
-                else:
-                    built._append(item)
-
         if shared.width:
             circuit.compose(shared.to_circuit(), common[: shared.width], inplace=True)
-        fill(circuit, self.source, dict(enumerate(circuit.qubits)))
+        steps = (
+            (None, on) if sketch is None else (blocks[sketch], [*on, *common])
+            for _, sketch, on in self._placed
+        )
+        rebuild(circuit, self.source, range(circuit.num_qubits), steps, [*self._work, *common])
         if shared.width:
             circuit.compose(shared.inverse().to_circuit(), common[: shared.width], inplace=True)
         if self.options.measure_work and self._work:
@@ -232,29 +201,6 @@ class Expansion:
                 name += "_"
             circuit.add_register(AncillaRegister(width - circuit.num_qubits, name))
         return circuit
-
-
-def _leaves(
-    circuit: QuantumCircuit, wires: Sequence[int], rounds: int = 1
-) -> Iterator[tuple[CircuitInstruction, list[int], int]]:
-    """The instructions in and outside control flow, their qubits, and how often each may run."""
-    index = dict(zip(circuit.qubits, wires, strict=True))
-    for item in circuit.data:
-        op, on = item.operation, [index[qubit] for qubit in item.qubits]
-        if not isinstance(op, ControlFlowOp):
-            yield item, on, rounds
-            continue
-        loops = len(op.params[0]) if isinstance(op, ForLoopOp) else 1
-        for body in op.blocks:
-            yield from _leaves(
-                body, on, rounds * (WHILE_ROUNDS if isinstance(op, WhileLoopOp) else loops)
-            )
-
-
-def _widened(body: QuantumCircuit, width: int) -> QuantumCircuit:
-    empty = body.copy_empty_like()
-    empty.add_bits([Qubit() for _ in range(width - body.num_qubits)])
-    return empty
 
 
 def expand(

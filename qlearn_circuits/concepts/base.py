@@ -86,6 +86,22 @@ class ConceptClass(Rule):
         """The gates of S, with a phase on one part of the spectrum if ``twist`` is given."""
         return self.geometry.transform_sketch(twist)
 
+    def transform_gate(self) -> gates.StructuredGate:
+        """The impatient transform S as one gate, for your own circuits.
+
+        It takes the state after one query to that column of :meth:`learning_matrix`. For a class
+        with a group symmetry it is a filter on every state, and states past the last label do not
+        mix with the others. Work qubits follow the register: give the gate ``num_qubits`` qubits,
+        with the further ones in |0⟩.
+
+        Example:
+            >>> gate = ql.Battleship(100, 3).transform_gate()
+            >>> gate.data_qubits, gate.num_qubits
+            (7, 13)
+        """
+        body = gates.Sketch(self.qubits).extend(gates.keeping_padding(self.transform_sketch()))
+        return gates.BoxGate("impatient_transform", body, label="S")
+
     def learn_classically(self, ask: Ask) -> int:
         """Find the target from membership queries. By default each one halves what is left."""
         return halving(self.table(), ask)

@@ -18,6 +18,7 @@ from .parity import ParityPhaseGate as ParityPhaseGate
 from .permutation import gathering as gathering
 from .permutation import packing as packing
 from .point import PointPhaseGate as PointPhaseGate
+from .residues import ResidueFilterGate as ResidueFilterGate
 from .ring import RingFourierGate as RingFourierGate
 from .ring import keeping_padding as keeping_padding
 from .shift import group_shift as group_shift

@@ -20,7 +20,7 @@ from .ring import RingFourierGate, RingGate, or_dense, widest_matrix
 from .shift import SMALL_QUBITS, separated
 from .table import TablePhaseGate
 from .weight import WeightPhaseGate
-from .window import Window
+from .window import Window, narrowest_ring
 
 Middle = Callable[[Ints], Sketch]
 """From the frequency that each word on some wires stands for, to gates on those wires and more.
@@ -152,7 +152,7 @@ def _filters(
 
 def _readings(shape: tuple[int, ...], extra: int, model: CostModel, work: int) -> list[_Reading]:
     """For a table on each window's points, and for one on the frequencies worked out of them."""
-    wide = [order for order in shape if _is_wide(order)]
+    wide = [order for order in shape if _is_wide(order, model)]
     if not (wide and Window.shortest(wide[0], model, len(wide))):
         alone = max(shape) == math.prod(shape) and max(shape).bit_count() > 1
         too_wide = max(wide, default=0) > 2 ** widest_matrix(model)
@@ -166,9 +166,9 @@ def _readings(shape: tuple[int, ...], extra: int, model: CostModel, work: int) -
     return [measured] if table > _SPARE_TABLE_QUBITS else [measured, on_points]
 
 
-def _is_wide(order: int) -> bool:
-    """Whether a ring's transform is worth a window."""
-    return order.bit_count() > 1 and order > 2**SMALL_QUBITS
+def _is_wide(order: int, model: CostModel) -> bool:
+    """Whether a ring is worth a window with a table, which costs more than a ship's signs."""
+    return order.bit_count() > 1 and order > 2 * narrowest_ring(model)
 
 
 def _reading(
@@ -176,7 +176,7 @@ def _reading(
 ) -> _Reading:
     """Every factor's own reading, side by side."""
     sketch, axes = separated(shape)
-    wide = sum(map(_is_wide, shape))
+    wide = sum(_is_wide(order, model) for order in shape)
     wires: list[int] = []
     parts = []
     for order, qubits in zip(shape, axes, strict=True):
@@ -186,7 +186,7 @@ def _reading(
         if order.bit_count() == 1:
             numbers = functools.partial(_decoded, order, order, model)
             own = _Reading(*fourier_basis(len(qubits), model), numbers)
-        elif _is_wide(order) and window:
+        elif _is_wide(order, model) and window:
             own = windowed(window, model)
         else:
             dense = _dense_fourier((order,))

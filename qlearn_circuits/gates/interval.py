@@ -66,6 +66,14 @@ class IntervalPhaseGate(DiagonalRule):
             yield from comparators(self.data_qubits, edges, self._code, self._negative, model)
 
     @construction(Feature.GATES)
+    def _with_top_bit_apart(self, model: CostModel, work: int) -> Iterator[Sketch]:
+        """An edge half way is a Z gate. A controlled interval that wraps around has one."""
+        bits = self.data_qubits
+        if (half := 2 ** (bits - 1)) in self.edges and len(self.edges) > 1:
+            rest = IntervalPhaseGate(bits, [*self.edges, half], gray=self.gray)
+            yield Sketch.of(rest).p(math.pi, bits - 1)
+
+    @construction(Feature.GATES)
     def _in_groups(self, model: CostModel, work: int) -> Iterator[Sketch]:
         """Outermost edges first: mirror images share their whole path in Gray code."""
         bits, edges = self.data_qubits, self._inner_edges()

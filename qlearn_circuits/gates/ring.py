@@ -19,7 +19,7 @@ from .base import StructuredGate, with_control
 from .dense import MAX_DENSE_QUBITS, DenseGate
 from .shift import SMALL_QUBITS, at_least
 from .uniform import UniformGate
-from .window import FINEST, Window
+from .window import DEFINED, Window
 
 MAX_RING_SIZE = 2**256
 _DENSE_FOURIER_QUBITS = 7
@@ -82,7 +82,7 @@ class _Fourier(RingGate):
     def __init__(self, size: int) -> None:
         bits = (size - 1).bit_length()
         windowed = size != 2**bits and bits > _DENSE_FOURIER_QUBITS
-        work = Window(size, FINEST).measuring_qubits + bits if windowed else 0
+        work = Window(size, DEFINED).measuring_qubits + bits if windowed else 0
         super().__init__("ring_fourier", size, work)
 
     def matrix(self) -> Numbers:
@@ -96,7 +96,7 @@ class _Fourier(RingGate):
             for low in range(bits // 2):
                 sketch.add(SwapGate(), low, bits - 1 - low)
             yield sketch.inverse()
-        elif bits >= SMALL_QUBITS and (window := Window.shortest(size, model)):
+        elif window := Window.shortest(size, model):
             measure, wires = window.measurement(model)
             noted = range(measure.width, measure.width + bits)
             copy = Sketch(noted.stop)
@@ -144,10 +144,10 @@ def or_dense(
     """The sketches that fit in ``work``, and one with dense matrices if that might be better."""
     bits, sketches = (size - 1).bit_length(), list(sketches)
     fitting = [sketch for sketch in sketches if sketch.width <= gate.data_qubits + work]
-    if size != 2**bits and bits <= (SMALL_QUBITS if fitting else widest_matrix(model)):
-        return [*fitting, dense()]
     if fitting:
-        return fitting
+        return [*fitting, dense()] if bits <= SMALL_QUBITS and size != 2**bits else fitting
+    if bits <= widest_matrix(model):
+        return [dense()]
     if sketches:
         needed = min(sketch.width for sketch in sketches) - gate.data_qubits
         raise TooFewWorkQubits(

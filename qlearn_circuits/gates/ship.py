@@ -22,10 +22,12 @@ from .ring import RingGate
 from .shift import SMALL_QUBITS, ring_shift
 from .table import TablePhaseGate
 from .uniform import uniform_phase
-from .window import FINEST, Window
+from .window import DEFINED, Window
 
 _FEW_EDGES = 40
 """With more sign changes than this, multiplying is cheaper than comparing at any size."""
+_FEWEST_EDGES = 8
+"""With no more than this, comparing is the cheaper on any wide ring."""
 _TABLE_QUBITS = 9
 """A table on a wider frequency costs more than multiplying."""
 _DEFINED_BY_TABLE_QUBITS = 11
@@ -46,6 +48,9 @@ class SignWaveGate(DiagonalRule):
     def angle_at(self, point: int) -> float:
         twist = sum(angle for bit, angle in enumerate(self.twists) if point >> bit & 1)
         return math.pi * (-(-point * self.length // self.size) % 2) + twist
+
+    def _inverse(self) -> "SignWaveGate":
+        return SignWaveGate(self.size, self.length, [-twist for twist in self.twists])
 
     @construction()
     def _by_multiplying(self, model: CostModel, work: int) -> Iterator[Sketch]:
@@ -87,14 +92,14 @@ class ShipFilterGate(RingGate):
     def __init__(self, size: int, length: int, zero: float, twists: Sequence[float]) -> None:
         self.length, self.zero, self.twists = length, zero, tuple(twists)
         self.size, self.shorter = size, min(length, size - length)
-        bits, window = (size - 1).bit_length(), Window(size, FINEST)
+        bits, window = (size - 1).bit_length(), Window(size, DEFINED)
         self._wave = SignWaveGate(size, length, np.add(twists, _half_cell(size, length)).tolist())
         if bits <= SMALL_QUBITS:
             work = 0
         elif self._has_few_edges:
-            work = FINEST + 1
+            work = DEFINED + 1
         elif bits <= _DEFINED_BY_TABLE_QUBITS:
-            work = FINEST
+            work = DEFINED
         else:
             work = window.measuring_qubits + self._wave.num_qubits - bits
         super().__init__("ship_filter", size, work)
@@ -107,11 +112,13 @@ class ShipFilterGate(RingGate):
 
     def by_transforms(self, model: CostModel, work: int) -> Iterator[Sketch]:
         bits = self.data_qubits
-        if bits < SMALL_QUBITS or not (window := Window.shortest(self.size, model)):
+        if not (window := Window.shortest(self.size, model)):
             return
         compared = self._by_comparing(window, model) if self._has_few_edges else None
         if compared:
             yield compared
+            if self.shorter <= _FEWEST_EDGES and bits > _TABLE_QUBITS:
+                return
         measure, wires = window.measurement(model)
         signs = Sketch(0).add(self._wave, *wires)
         multiplied = measure.around(from_code(wires, model).around(signs))

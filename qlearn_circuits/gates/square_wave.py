@@ -1,5 +1,6 @@
 """A ship's impatient transform, on a ring whose size is a power of two."""
 
+import functools
 import math
 from collections.abc import Iterator, Sequence
 
@@ -27,6 +28,8 @@ _FEW_BITS = 9
 _TABLE_QUBITS = 7
 """A table on a wider register costs more than any of the arithmetic."""
 
+_sandwich = functools.partial(fourier_sandwich, exact=False)
+
 
 class SquareWaveGate(StructuredGate):
     """The sign (−1)^⌈j·length/N⌉ on frequency j of Z_N, N = 2ⁿ, and ``twists[b]`` on its bit b.
@@ -51,8 +54,8 @@ class SquareWaveGate(StructuredGate):
         else:  # ⌈j·length/N⌉ = (j·length + k)/N
             first = [own + turn(length << bit, bits + 1) for bit, own in enumerate(self.twists)]
             second = [turn(1 << bit, bits + 1) for bit in range(bits)]
-        sketch = fourier_sandwich(bits, model, first)
-        yield sketch.extend(fourier_sandwich(bits, model, second, -length >> zeros))
+        sketch = _sandwich(bits, model, first)
+        yield sketch.extend(_sandwich(bits, model, second, -length >> zeros))
 
     @construction(Feature.T_GATES)
     def _by_adders(self, model: CostModel, work: int) -> Iterator[Sketch]:
@@ -64,7 +67,7 @@ class SquareWaveGate(StructuredGate):
             add = ShiftGate(top - bit, -self.length >> zeros + 1).controlled()
             product.add(add, *wires[bit + 1 :], bit)
         inner = product.around(Sketch(0).p(math.pi, wires[-1]))
-        yield fourier_sandwich(bits, model, self.twists, inner=inner)
+        yield _sandwich(bits, model, self.twists, inner=inner)
 
     @construction()
     def _by_end_bits(self, model: CostModel, work: int) -> Iterator[Sketch]:
@@ -81,7 +84,7 @@ class SquareWaveGate(StructuredGate):
             inner = decode.around(Sketch(bits).extend(signs, wires))
             if excess == 1:
                 inner.add(PointPhaseGate(bits, 0), *range(bits))
-            yield fourier_sandwich(bits, model, self.twists, inner=inner)
+            yield _sandwich(bits, model, self.twists, inner=inner)
 
     @construction()
     def _by_one_bit(self, model: CostModel, work: int) -> Iterator[Sketch]:
@@ -91,7 +94,7 @@ class SquareWaveGate(StructuredGate):
         bits, zeros, twists = self.data_qubits, self.length.bit_length() - 1, list(self.twists)
         if zeros:
             twists[bits - zeros] += math.pi
-        sketch = Sketch(bits, math.pi).extend(fourier_sandwich(bits, model, twists))
+        sketch = Sketch(bits, math.pi).extend(_sandwich(bits, model, twists))
         yield sketch.extend(uniform_phase(bits - zeros, 2 ** (bits - zeros)), range(zeros, bits))
 
     @construction()
@@ -100,7 +103,7 @@ class SquareWaveGate(StructuredGate):
         if length.bit_count() > 1 and length <= _FEW_EDGES:
             edges = [(k << bits) // length + 1 for k in range(length)]
             signs = IntervalPhaseGate(bits, edges, gray=writes_gray_code(model))
-            yield fourier_sandwich(bits, model, self.twists, inner=Sketch.of(signs))
+            yield _sandwich(bits, model, self.twists, inner=Sketch.of(signs))
 
     @construction()
     def _as_table(self, model: CostModel, work: int) -> Iterator[Sketch]:

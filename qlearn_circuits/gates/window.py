@@ -10,16 +10,16 @@ import numpy as np
 from qiskit.circuit.library import RYGate
 
 from ..support.arrays import Ints
-from ..synthesis.cost_models import CostModel
+from ..synthesis.cost_models import CostModel, Feature
 from ..synthesis.fourier import fourier_basis, to_gray, writes_gray_code
 from ..synthesis.sketch import Sketch
 from ..synthesis.sums import exact_fourier, fixed_point, products, weighted_sum
-from ..theory.windows import WINDOW_ERRORS, margin, window_terms
+from ..theory.windows import LONGEST_FITTED, WINDOW_ERRORS, margin, window_terms
 from .multiplexer import y_rotations
 from .shift import joined
 
-FINEST = max(WINDOW_ERRORS)
-"""The qubits of the window whose error is that of rounding. Definitions use it."""
+DEFINED = LONGEST_FITTED
+"""The qubits of the window that definitions use, whose error is near that of rounding."""
 
 
 @dataclass(frozen=True)
@@ -31,10 +31,10 @@ class Window:
 
     @classmethod
     def shortest(cls, size: int, model: CostModel, axes: int = 1) -> "Window | None":
-        """The one with the fewest qubits that serves any filter, or ``axes`` of them at once."""
+        """The shortest that serves any filter, or ``axes`` of them at once, if any is worth it."""
         enough = (extra for extra, error in WINDOW_ERRORS.items() if model.allows(error * axes))
         extra = next(enough, None)
-        return None if extra is None else cls(size, extra)
+        return cls(size, extra) if extra and size > narrowest_ring(model) else None
 
     @property
     def bits(self) -> int:
@@ -141,3 +141,8 @@ class Window:
         for bit, worth in enumerate(waves):
             sketch.p(-lowest * size * worth, self.bits + bit)
         return sketch.extend(joined(size, self.extra))
+
+
+def narrowest_ring(model: CostModel) -> int:
+    """Up to this many cells a matrix is cheaper than a window. In T gates it is all rotations."""
+    return 8 if model.offers(Feature.T_GATES) else 16

@@ -31,7 +31,7 @@ def compile_for(
         >>> from qiskit.transpiler import Target
         >>> concepts, device = ql.Majority(4), Target.from_configuration(["cx", "u", "measure"])
         >>> ql.compile_for(ql.plan(concepts).circuit(concepts.teacher(9)), device).count_ops()["cx"]
-        18
+        19
     """
     options = CompileOptions.checked(
         seed, max_work_qubits, tolerance=tolerance, honest_queries=honest_queries

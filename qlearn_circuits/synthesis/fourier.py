@@ -12,6 +12,7 @@ import numpy as np
 from qiskit.circuit.library import UnitaryGate
 
 from ..support.arrays import Ints
+from ..theory.windows import Error
 from .cost_models import CostModel, Feature
 from .diagonal import UncheckedDiagonal
 from .gradient import by_gradient
@@ -27,17 +28,22 @@ def fourier_sandwich(
     twists: Sequence[float] = (),
     multiplier: int = 1,
     inner: Sketch | None = None,
+    *,
+    exact: bool = True,
 ) -> Sketch:
     """F†·D·F, where D acts on k = multiplier·j mod 2ⁿ for the frequency j.
 
     D is a phase ``twists[b]`` on bit b of k, times the diagonal ``inner``, which is given k
-    as :func:`frequency_code` writes it. The multiplier must be odd.
+    as :func:`frequency_code` writes it. The multiplier must be odd. Unless ``exact``, the
+    smallest rotations are dropped, as far as the model's tolerance allows.
     """
     twists = [*twists, *[0.0] * (bits - len(twists))]
     needed = [bit for bit, angle in enumerate(twists) if abs(wrapped(angle)) > TOLERANCE]
     depth = bits if inner else max(needed, default=-1) + 1
     if depth < bits:  # the low bits of a frequency are those of the top qubits' own transform
-        top = fourier_sandwich(depth, model, twists[:depth], multiplier) if depth else Sketch(0)
+        if depth == 0:
+            return Sketch(bits)
+        top = fourier_sandwich(depth, model, twists[:depth], multiplier, exact=exact)
         return Sketch(bits).extend(top, range(bits - depth, bits))
     kernel = -pow(multiplier, -1, 2**bits)
     if model.offers(Feature.GRADIENT) and kernel == -1:
@@ -48,8 +54,10 @@ def fourier_sandwich(
             middle.extend(to_gray(wires).around(Sketch(0).extend(inner, places)))
         return _by_additions(bits).around(middle)
 
-    sketch, wires = _forward(bits, model, kernel, twists, readable=inner is not None)
-    plain, _ = _forward(bits, model, kernel, [0.0] * bits, readable=inner is not None)
+    reach, error = (bits, Error()) if exact or kernel != -1 else _shortest_reach(bits, model)
+    sketch, wires = _forward(bits, model, kernel, twists, inner is not None, reach)
+    plain, _ = _forward(bits, model, kernel, [0.0] * bits, inner is not None, reach)
+    sketch.error = error
     if not any(twists):
         sketch, plain = sketch.framed(), plain.framed()
     if inner:
@@ -62,16 +70,29 @@ def fourier_basis(bits: int, model: CostModel) -> tuple[Sketch, list[int]]:
     if model.offers(Feature.GRADIENT):
         wires = list(range(bits))[::-1]
         return _by_additions(bits).extend(to_gray(wires)), wires
-    return _forward(bits, model, -1, [0.0] * bits, readable=True)
+    return _forward(bits, model, -1, [0.0] * bits, True, bits)
 
 
 def _forward(
-    bits: int, model: CostModel, kernel: int, twists: Sequence[float], readable: bool
+    bits: int, model: CostModel, kernel: int, twists: Sequence[float], readable: bool, reach: int
 ) -> tuple[Sketch, list[int]]:
     """The transform exp(2πi·kernel·k·x/N), twisted."""
     if model.offers(Feature.GATES):
-        return _by_differences(bits, kernel, twists, readable, line=model.offers(Feature.LINE))
+        return _by_differences(bits, kernel, twists, readable, model.offers(Feature.LINE), reach)
     return _by_blocks(bits, kernel, twists), list(range(bits)[::-1])
+
+
+def _shortest_reach(bits: int, model: CostModel) -> tuple[int, Error]:
+    """How far apart the qubits of a rotation that is kept may be, and the error of the others."""
+    reach, error = bits, Error()
+    if model.offers(Feature.GATES) and not model.offers(Feature.LINE):
+        for gap in range(bits - 1, 1, -1):
+            # The transform and its inverse each have bits − gap rotations by π/2^gap.
+            more = Error(0.0, error.drift + 2 * (bits - gap) * math.pi / 2**gap, 1)
+            if not model.allows(more):
+                break
+            reach, error = gap - 1, more
+    return reach, error
 
 
 def to_gray(wires: Sequence[int]) -> Sketch:
@@ -107,7 +128,7 @@ def shift(bits: int, model: CostModel, amount: int) -> Sketch:
 
 
 def _by_differences(
-    bits: int, kernel: int, twists: Sequence[float], readable: bool, line: bool
+    bits: int, kernel: int, twists: Sequence[float], readable: bool, line: bool, reach: int
 ) -> tuple[Sketch, list[int]]:
     """One CX for each controlled phase, where the textbook circuit has two.
 
@@ -116,6 +137,7 @@ def _by_differences(
     next output. Those differences y ⊕ y′ are what remains: the frequency in Gray code.
 
     On a ``line`` the difference swaps its way past the inputs, which takes one more CX each.
+    Rotations between qubits more than ``reach`` apart are left out.
     """
     sketch, place = Sketch(bits), list(range(bits))
     twisted = 0  # where the latest twist ends: all but the twists is frame
@@ -129,11 +151,12 @@ def _by_differences(
 
     targets = range(bits - 1, bits - 1 - len(twists), -1)
     half = [wrapped(turn(kernel, gap + 1)) / 2 for gap in range(bits)]
+    half[reach + 1 :] = [0.0] * (bits - reach - 1)
     for qubit in range(bits):
         sketch.p(sum(half[target - qubit] for target in targets[:-1] if target > qubit), qubit)
     for target, twist in zip(targets, twists, strict=True):
         last, source = target == targets[-1], min(target + 1, bits - 1)
-        inputs = range(0 if last else target)[::-1]
+        inputs = range(max(target - reach, 0), target)[::-1]
         sketch.frame.append(range(twisted, len(sketch.h(place[target]).ops)))
         twisted = len(sketch.p(twist, place[target]).ops)
         if source != target and (readable or not last):
@@ -145,7 +168,9 @@ def _by_differences(
         for qubit in inputs[:0:-1] if chained else ():
             add(qubit + 1, qubit, swap=False)
         for qubit in inputs:
-            add(qubit + 1 if chained else source, qubit, swap=line and not chained)
+            joining = target - qubit == reach  # it carries no earlier output yet
+            control = qubit + 1 if chained else target if joining else source
+            add(control, qubit, swap=line and not chained)
             sketch.p(-half[target - qubit], place[qubit])
     sketch.frame.append(range(twisted, len(sketch.ops)))
     return sketch, place[::-1]

@@ -57,6 +57,17 @@ class Error:
 
 WINDOW_ERRORS = {2: Error(0.09, 6e-3, 1), 3: Error(3e-4, 5e-7, 1), 4: Error(3e-9, 2e-14, 1)}
 """By k, for any filter on any ring: the largest values of the two norms, rounded up."""
+LONGEST_FITTED = max(WINDOW_ERRORS)
+"""Floats cannot fit a longer window. Longer ones are cos^(Q − 1), whose spectrum is known."""
+
+
+def cosine_error(extra: int) -> Error:
+    """Its spectrum, 1/Γ((Q + 1)/2 ± ν), is below 2^−Q of its peak past the bin's edge."""
+    leak = 2.0 ** (4 - 2**extra)
+    return Error(leak, leak, 1)
+
+
+WINDOW_ERRORS |= {extra: cosine_error(extra) for extra in (6, 7, 8)}
 
 
 def margin(extra: int) -> float:
@@ -70,6 +81,10 @@ def window_terms(extra: int) -> Reals:
 
     The waves make ±1/2, ±3/2, … turns over the Q repeats, so the window is 0 at both ends.
     """
+    if extra > LONGEST_FITTED:
+        waves = 2**extra - 1
+        weights = np.array([math.comb(waves, wave) / 2**waves for wave in range(waves + 1)])
+        return weights / np.linalg.norm(weights)
     half = 2 ** (extra - 1)
     turns = np.arange(half) + 0.5
     outside = np.arange(half + 1 / 64, 80 * half, 1 / 32)[:, None]

@@ -26,6 +26,7 @@ MODELS = [
     cost_models.NeighbourGates(),
     cost_models.Statevector(),
     cost_models.MatrixProductState(),
+    cost_models.FewestTGates(gradient=True),
 ]
 
 
@@ -42,7 +43,9 @@ def constructions(gate, models=MODELS, works=(0, 1, 200)):
                 except TooFewWorkQubits:
                     continue
                 key = (model, index, flat.width, len(flat.ops))
-                if key not in seen:
+                if key not in seen and (
+                    flat.width <= 9 or not model.offers(cost_models.Feature.T_GATES)
+                ):
                     seen.add(key)
                     yield flat.to_circuit()
 

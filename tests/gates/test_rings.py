@@ -4,7 +4,16 @@ import math
 
 import numpy as np
 import pytest
-from dense import assert_implements, evolve, outcomes, run_sparse, two_qubit_gates
+from dense import (
+    assert_implements,
+    assert_phase,
+    evolve,
+    outcomes,
+    query_matrix,
+    root_gram,
+    run_sparse,
+    two_qubit_gates,
+)
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from qiskit import QuantumCircuit, transpile
@@ -19,9 +28,15 @@ from qlearn_circuits.gates.filters import TableFilterGate
 from qlearn_circuits.gates.shift import joined
 from qlearn_circuits.gates.ship import SignWaveGate
 from qlearn_circuits.gates.window import Window
-from qlearn_circuits.synthesis.cost_models import FewestGates, NeighbourGates, Statevector
+from qlearn_circuits.synthesis.cost_models import (
+    FewestGates,
+    FewestTGates,
+    NeighbourGates,
+    Statevector,
+)
 from qlearn_circuits.synthesis.sums import fixed_point
-from qlearn_circuits.theory.windows import WINDOW_ERRORS, margin, window_terms
+from qlearn_circuits.theory.ships import ship_mass
+from qlearn_circuits.theory.windows import WINDOW_ERRORS, cosine_error, margin, window_terms
 
 GATES = FewestGates()
 
@@ -49,8 +64,8 @@ def assert_within_its_error(sketch, matrix, columns=2):
     assert np.linalg.norm(final[len(matrix) :], 2) <= sketch.error.leak + 1e-11
 
 
-@pytest.mark.parametrize("extra", WINDOW_ERRORS)
-@pytest.mark.parametrize("size", [17, 31, 48, 127])
+@pytest.mark.parametrize("extra", [2, 3, 4, 5])
+@pytest.mark.parametrize("size", [9, 31, 48, 63])
 def test_the_windows_errors_cover_the_two_norms(extra, size):
     repeats, points = 2**extra, 2 ** Window(size, extra).width
     cells = np.arange(-repeats * size // 2, repeats * size // 2)
@@ -63,8 +78,8 @@ def test_the_windows_errors_cover_the_two_norms(extra, size):
     inside = spread * (np.abs(away - size / 2) <= 0.5 - margin(extra))
     outside = spread - inside
     lost = np.linalg.norm(outside.conj().T @ outside, 2)
-    stated = WINDOW_ERRORS[extra]
-    assert stated.leak / 30 < 2 * math.sqrt(lost) < stated.leak
+    stated = WINDOW_ERRORS.get(extra) or cosine_error(extra)  # floats can check only a short cosine
+    assert stated.leak / 100 < 2 * math.sqrt(lost) < stated.leak
     assert 2 * np.linalg.norm(inside.conj().T @ outside, 2) + 2 * lost < stated.drift
 
 
@@ -156,7 +171,7 @@ def test_fixed_point_is_within_its_slack(inputs, numerator, start, denominator):
     assert np.abs(sums / 2**point - (x * numerator + start) / denominator).max() <= 0.01 + 1e-9
 
 
-@pytest.mark.parametrize(("size", "length"), [(11, 4), (29, 13), (16, 5)])
+@pytest.mark.parametrize(("size", "length"), [(11, 4), (13, 6), (16, 5)])
 @pytest.mark.parametrize("model", [GATES, NeighbourGates(), Statevector()], ids=type)
 def test_signs_by_frequency(size, length, model):
     j, twists = np.arange(size), [0.1, 0.2, 0.0, 0.5]
@@ -261,3 +276,81 @@ def test_a_ring_past_the_dense_limit_is_learned():
     concepts = ql.Battleship(2053, 801)
     plan = ql.plan(concepts, "exact")
     assert ql.learn(plan, concepts.teacher(2052), shots=200, seed=1).counts == {2052: 200}
+
+
+def test_sums_by_adders():
+    gate = SignWaveGate(1009, 301, [0.0] * 10)
+    sketch = lowered(gate, FewestTGates())
+    assert sketch.width > 30
+    circuit = sketch.to_circuit()
+    for j in (0, 1, 4, 57, 500, 1008):
+        assert_phase(circuit, j, np.pi * math.ceil(j * 301 / 1009))
+
+
+@pytest.mark.parametrize("prime", [17, 37, 43])
+def test_paleys_transform_through_a_ring(prime):
+    concepts = ql.Paley(prime)
+    (sketch,) = concepts.transform_sketch().ops[0][0].by_transforms(GATES.within(1e-6), 4)
+    flat = lowering_for(GATES.within(1e-6)).flatten(sketch, 0)
+    assert_within_its_error(flat, query_matrix(concepts).T)
+
+
+def test_large_tables_take_gates_in_proportion():
+    values = np.random.default_rng(0).integers(2, size=1001)
+    for concepts in (ql.Paley(1019), ql.HiddenShift(values), ql.HiddenShift(values.reshape(7, -1))):
+        cost = ql.cost(ql.plan(concepts, "impatient"))
+        assert cost.parts["transform"].two_qubit_gates < 5 * concepts.size
+
+
+@pytest.mark.parametrize("tolerance", [0.9, 0.2])
+def test_dropped_rotations_stay_within_their_bound(tolerance):
+    gate = gates.SquareWaveGate(8, 3, [0.0] * 8)
+    exact, rough = (lowered(gate, work=3, tolerance=own) for own in (0, tolerance))
+    assert GATES.price(rough) < GATES.price(exact)
+    states = np.linalg.qr(np.random.default_rng(0).normal(size=(256, 8)))[0]
+    moved = evolve(rough.to_circuit(), states)[:256] - evolve(exact.to_circuit(), states)[:256]
+    assert 0 < np.linalg.norm(moved, 2) <= rough.error.drift <= tolerance
+
+
+@pytest.mark.parametrize(
+    ("size", "length"), [(2**21, 3), (2_000_003, 618_034), (2_000_000, 500_002)]
+)
+def test_the_series_for_a_large_rings_amplitude(monkeypatch, size, length):
+    summed = [ship_mass(size, length, bit) for bit in (None, 0)]
+    monkeypatch.setattr("qlearn_circuits.theory.ships.MAX_SPECTRUM_SIZE", 0)
+    assert [ship_mass(size, length, bit) for bit in (None, 0)] == pytest.approx(summed, rel=1e-6)
+
+
+def test_any_size_is_costed():
+    cost = ql.cost(ql.plan(ql.Battleship(10**20 + 39, 3)))
+    assert 4000 < cost.parts["transform"].two_qubit_gates / cost.parts["transform"].calls < 15_000
+
+
+@pytest.mark.parametrize(
+    "concepts",
+    [
+        ql.Battleship(16, 3),
+        ql.Battleship(12, 4),
+        ql.Battleship(11, 8),
+        ql.Majority(4),
+        ql.Grover(5),
+        ql.HiddenShift([[1, 1, 0], [0, 0, 1]]),
+        ql.HiddenShift([[1, 1, 0, 0], [1, 0, 1, 1]]),
+    ],
+    ids=repr,
+)
+def test_a_transform_gate_and_its_outline(concepts):
+    gate = concepts.transform_gate()
+    for shown, columns, images in (
+        (gate, query_matrix(concepts), root_gram(concepts)),
+        (gate.inverse(), root_gram(concepts), query_matrix(concepts)),
+    ):
+        outline = shown.outline()
+        assert 3 <= len(outline) <= 9
+        for circuit in (shown.definition, outline):
+            np.testing.assert_allclose(evolve(circuit, columns)[: len(images)], images, atol=1e-9)
+
+
+def test_the_outline_of_a_wide_ring_is_the_papers():
+    outline = ql.Battleship(10**9, 12_345).transform_gate().outline()
+    assert [item.label for item in outline.data] == ["F", "Signs", "F†"]

@@ -1,12 +1,17 @@
 """Van Dam's quadratic-residue classes: Hadamard classes that are not Bernstein–Vazirani's."""
 
 import math
+from functools import cached_property
 
 import numpy as np
 
 from ...support.checks import integer
 from ..base import Examples
+from ..geometry.base import Geometry
+from ..geometry.hadamard import Residues
 from .truth_table import TruthTable
+
+_SEARCHED_SIZE = 32
 
 
 class Paley(TruthTable):
@@ -41,6 +46,11 @@ class Paley(TruthTable):
         else:
             signs = np.kron(core, [[1, 1], [1, -1]]) + np.kron(identity, [[1, -1], [-1, -1]])
         super().__init__(signs < 0)
+
+    @cached_property
+    def geometry(self) -> Geometry:
+        """The smallest classes are searched for a cheaper structure, as any table is."""
+        return super().geometry if self.size <= _SEARCHED_SIZE else Residues(self, self.prime)
 
     def __repr__(self) -> str:
         return f"Paley({self.prime})"

@@ -8,6 +8,7 @@ import numpy as np
 
 from ... import gates
 from ...support.arrays import Numbers, Reals
+from ..rule import Rule
 from .base import Geometry, Twist
 
 
@@ -23,6 +24,17 @@ class Hadamard(Geometry):
 
     def transform_sketch(self, twist: Twist | None = None) -> gates.Sketch:
         return gates.Sketch.of(gates.DenseGate(self.transform_matrix()))
+
+
+class Residues(Hadamard):
+    """Paley's class for a prime p, whose matrix is a filter on Z_p but for one point."""
+
+    def __init__(self, rule: Rule, prime: int) -> None:
+        super().__init__(rule)
+        self.prime = prime
+
+    def transform_sketch(self, twist: Twist | None = None) -> gates.Sketch:
+        return gates.Sketch.of(gates.ResidueFilterGate(self.prime, self.transform_matrix()))
 
 
 class Parities(Hadamard):

@@ -26,7 +26,7 @@ class TargetRunner(Runner):
         return cls("the device", backend) if isinstance(backend, Target) else None
 
     def compile(self, circuit: QuantumCircuit, options: CompileOptions) -> QuantumCircuit:
-        if is_clifford_t_basis(target=self.target):
+        if is_clifford_t_basis(set(self.target.operation_names) - {"break_loop", "continue_loop"}):
             return fit_clifford_t(circuit, self.target, options)
         return fit(circuit, self.target, options)
 
