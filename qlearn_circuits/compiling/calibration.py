@@ -8,7 +8,7 @@ from qiskit.circuit import CircuitInstruction, QuantumCircuit
 from qiskit.transpiler import Target
 from qiskit.utils import apply_prefix
 
-from .expansion import WORK_CHECK
+from .work_check import split_work_check
 
 DEAD = 0.5
 """From this error on, a gate or a measurement is no better than a coin."""
@@ -73,7 +73,8 @@ class Calibration:
             t1, t2 = (getattr(known, name, None) or math.inf for name in ("t1", "t2"))
             self._lifetimes[qubit] = t1, min(t2, 2 * t1)
         self._key = (
-            tuple((name, target.gate_has_angle_bounds(name)) for name in target),
+            target.num_qubits,
+            tuple(_definition(target, name) for name in target),
             tuple(self.errors.items()),
             tuple(self.durations.values()),
             tuple(self._lifetimes.values()),
@@ -128,7 +129,7 @@ class Calibration:
 
         Measuring the work qubits cannot change the answer, so it is left out.
         """
-        events, duration = self.timeline(_without_work_check(circuit))
+        events, duration = self.timeline(split_work_check(circuit)[0])
         waited: defaultdict[int, float] = defaultdict(float)
         gates = readout = 0.0
         for item, qubits, waits in events:
@@ -144,15 +145,10 @@ class Calibration:
         return Budget(len(waited), pairs, duration, gates, idling, readout)
 
 
-def _without_work_check(circuit: QuantumCircuit) -> QuantumCircuit:
-    checks = {bit for register in circuit.cregs if register.name == WORK_CHECK for bit in register}
-    if not checks:
-        return circuit
-    rest = circuit.copy_empty_like()
-    for item in circuit.data:
-        if checks.isdisjoint(item.clbits):
-            rest._append(item)
-    return rest
+def _definition(target: Target, name: str) -> tuple[str, str, bool]:
+    """A name may stand for a gate with free angles, or with fixed or bounded ones."""
+    angles = getattr(target.operation_from_name(name), "params", None)
+    return name, str(angles), target.gate_has_angle_bounds(name)
 
 
 def harm(qubits: int) -> float:

@@ -19,6 +19,7 @@ from .placement import regions
 from .queries import fenced
 from .routing import Try, level_for, translated
 from .shapes import Shape
+from .work_check import add_work_check, split_work_check
 
 _EFFORT, _OVERHEAD = 6000, 120
 """The two-qubit gates to route in all tries together, and what a try costs beyond its own."""
@@ -53,15 +54,17 @@ def fit(
             raise type(error)(f"{error} ({lost} more of its qubits are dead or cut off)") from None
         raise
     gates = first.total(two_qubit_gates)
-    shapes = [
-        Shape(way.circuit()) for way in (candidates(first, room) if gates < _EFFORT else [first])
-    ]
+    built = candidates(first, room) if gates < _EFFORT else [first]
+    circuits, work = zip(*(split_work_check(way.circuit()) for way in built), strict=True)
+    shapes = [Shape(each) for each in circuits]
     # Routes grow with the width, and so does the time to find them.
     tries = 1 if quick else int(_EFFORT // (gates * max(first.width / 20, 1) + _OVERHEAD))
     search = _remembered_search if gates < _EFFORT else _search
     ways = tuple((shape, level_for(shape.source)) for shape in shapes)
     winner, template = search(ways, calibration, derived(options.seed, "compile"), tries)
-    return template.bind(shapes[winner])
+    compiled = template.bind(shapes[winner])
+    add_work_check(compiled, work[winner])
+    return compiled
 
 
 def _search(

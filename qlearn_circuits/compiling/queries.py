@@ -13,6 +13,7 @@ from qiskit.transpiler.passes import InverseCancellation
 from ..gates.adoption import lowering_for
 from ..gates.base import StructuredGate
 from ..gates.oracle import OracleGate
+from ..gates.parity import ControlledParityGate
 from ..gates.point import PointPhaseGate
 from ..gates.weight import WeightPhaseGate
 from ..support.checks import LimitError
@@ -102,12 +103,15 @@ def _kicked_back(call: OracleGate) -> OracleGate | None:
 
     response = call.register
     kicks = Sketch(response + 1, plain.phase + sum(np.angle(m[0, 0]) for m in matrices))
+    signs = 0
     for qubit, matrix in enumerate(matrices[:response]):
         angle = float(np.angle(matrix[1, 1] / matrix[0, 0]))
         if abs(wrapped(angle - np.pi)) < _ROUNDING:
-            kicks.cz(qubit, response)
+            signs |= 1 << qubit
         elif abs(angle) > _ROUNDING:
             kicks.add(CPhaseGate(angle), qubit, response)
+    if signs:
+        kicks.extend(Sketch.of(ControlledParityGate(response, signs)))
     if not kicks.ops:  # a constant function, whose bit form entangles nothing either
         return None
     return OracleGate(call.kind, response, Sketch(0).x(response).around(kicks))

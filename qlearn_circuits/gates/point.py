@@ -69,7 +69,7 @@ class PointPhaseGate(DiagonalRule):
     @construction()
     def _as_table(self, model: CostModel, work: int) -> Iterator[Sketch]:
         if self.data_qubits <= _TABLE_QUBITS:
-            yield self._flips().around(self._on_ones(range(self.data_qubits)))
+            yield self._flips().around(self._on_ones(range(self.data_qubits), model))
 
     @construction()
     def _by_ladder(self, model: CostModel, work: int) -> Iterator[Sketch]:
@@ -97,7 +97,9 @@ class PointPhaseGate(DiagonalRule):
         """Turns the point into all ones."""
         return Sketch(self.data_qubits).flip(self._zeros)
 
-    def _on_ones(self, wires: Sequence[int]) -> Sketch:
+    def _on_ones(self, wires: Sequence[int], model: CostModel | None = None) -> Sketch:
         angles = np.zeros(2 ** len(wires))
         angles[-1] = self.angle
+        if model is not None and model.offers(Feature.GATES | Feature.LINE):
+            return Sketch(0).extend(diagonal(angles, model), wires)
         return Sketch(0).extend(diagonal(angles), wires)

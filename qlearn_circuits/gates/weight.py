@@ -18,8 +18,6 @@ from .base import DiagonalRule, StructuredGate
 from .point import PointPhaseGate
 from .table import TablePhaseGate, are_signs
 
-_ROUTED_COUNTER_BITS = 4
-"""On a device, the dense matrix that reads a wider line counter costs more than routing."""
 _TINY_QUBITS = 4
 """Up to this width a table can beat even a parity or a reflection."""
 _PLAIN_BITS = 6
@@ -96,14 +94,9 @@ class WeightPhaseGate(DiagonalRule):
 
     @construction(Feature.GATES | Feature.LINE)
     def _by_moving_counter(self, model: CostModel, work: int) -> Iterator[Sketch]:
-        if self._needs_counter and self.inputs > 1 and self.control_qubit is None:
-            yield self._centred(moving_counter(self.inputs, self.count, self._phases_on))
-
-    @construction(Feature.GATES | Feature.LINE)
-    def _by_line_counter(self, model: CostModel, work: int) -> Iterator[Sketch]:
-        controlled = self.control_qubit is not None and self.inputs > 1
-        if self._needs_counter and controlled and self.count.bits <= _ROUTED_COUNTER_BITS:
-            yield self._centred(line_counter(self.inputs, self.count, self.control_qubit))
+        if self._needs_counter and self.inputs > 1 and self.count.bits > 1:
+            counter = moving_counter(self.inputs, self.data_qubits, self.count, self._phases_on)
+            yield self._centred(counter)
 
     @construction(Feature.GATES)
     def _by_adders(self, model: CostModel, work: int) -> Iterator[Sketch]:

@@ -10,6 +10,7 @@ from ..support.arrays import Ints, Numbers, Reals
 from ..support.checks import within_limit
 from ..theory.symmetry import group_fourier
 from .cost_models import CostModel, Feature, FewestGates
+from .line_diagonal import LINE_QUBITS, line_diagonal
 from .sketch import Sketch, set_bits, wrapped
 
 _GATES = FewestGates()
@@ -44,7 +45,11 @@ def diagonal(angles: Reals, model: CostModel = _GATES) -> Sketch:
     # Angles count modulo 2π, and the choice of representatives decides which parities occur.
     choices = [angles, _lowest_degree(angles, bits)] if bits <= _SEARCHED_QUBITS else [angles]
     sketches = (_parity_network(choice, bits) for choice in choices)
-    return min(sketches, key=lambda sketch: sum(len(on) == 2 for _, on in sketch.ops))
+    best = min(sketches, key=lambda sketch: sum(len(on) == 2 for _, on in sketch.ops))
+    if model.offers(Feature.LINE) and bits in LINE_QUBITS:
+        along_line = line_diagonal(_parity_weights(angles, bits), float(angles[0]))
+        return min(best, along_line, key=model.price)
+    return best
 
 
 def _lowest_degree(angles: Reals, bits: int) -> Reals:
@@ -60,9 +65,14 @@ def _lowest_degree(angles: Reals, bits: int) -> Reals:
     return values
 
 
+def _parity_weights(angles: Reals, bits: int) -> Reals:
+    """The phase that each set of bits adds where its parity is odd."""
+    return wrapped(-2 * group_fourier(angles, (2,) * bits) / math.sqrt(len(angles)))
+
+
 def _parity_network(angles: Reals, bits: int) -> Sketch:
     """Write the phase as a sum over parities, and visit each on its highest qubit."""
-    weights = wrapped(-2 * group_fourier(angles, (2,) * bits) / math.sqrt(len(angles)))
+    weights = _parity_weights(angles, bits)
     sketch = Sketch(bits, float(angles[0]))
     for target in range(bits):
         own = weights[2**target : 2 ** (target + 1)]

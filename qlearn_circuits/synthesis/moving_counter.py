@@ -17,8 +17,11 @@ _PARITY_OF_THREE = ((1, 2), (1, 0), (0, 1), (1, 2), (2, 1))
 """CX gates from (t, y, z) to (t ⊕ y, y ⊕ z, t ⊕ y ⊕ z). A search finds none shorter on a line."""
 
 
-def moving_counter(inputs: int, count: Count, phases_on: PhasesOn) -> Sketch:
-    """Count, read the count at the front of the line, apply the phase, and go back."""
+def moving_counter(inputs: int, width: int, count: Count, phases_on: PhasesOn) -> Sketch:
+    """Count, read the count at the front of the line, apply the phase, and go back.
+
+    The counter's qubits follow the first ``width``.
+    """
     counters = count.bits - 1
     there = Sketch(inputs + counters).h(*range(inputs, inputs + counters))
     if counters == 1:
@@ -27,7 +30,9 @@ def moving_counter(inputs: int, count: Count, phases_on: PhasesOn) -> Sketch:
         _count_more_bits(there, inputs, counters)
     if count.offset % 2:
         there.x(counters)
-    wires = _read(there, counters, count.offset + inputs / 2)
+    line = [*range(inputs), *range(width, width + counters)]
+    wires = [line[place] for place in _read(there, counters, count.offset + inputs / 2)]
+    there = Sketch(0).extend(there, line)
 
     if count.linear:
         middle = Sketch(0, count.table[0])

@@ -13,7 +13,10 @@ from qiskit.quantum_info import Operator
 from qiskit.transpiler import CouplingMap, InstructionProperties, QubitProperties, Target
 
 import qlearn_circuits as ql
+from qlearn_circuits.compiling.calibration import Calibration
 from qlearn_circuits.compiling.costs import typical_target
+from qlearn_circuits.compiling.devices import fit
+from qlearn_circuits.compiling.options import CompileOptions
 from qlearn_circuits.running.backends import backend_named
 from qlearn_circuits.running.ibm.service import is_ibm_name
 
@@ -31,7 +34,7 @@ def places(circuit):
     }
 
 
-@pytest.mark.parametrize(("bits", "most"), [(4, 32), (6, 60), (8, 135), (16, 340)])
+@pytest.mark.parametrize(("bits", "most"), [(4, 23), (6, 60), (8, 135), (16, 340)])
 def test_majority_stays_small_on_kingston(bits, most):
     target = model("fake_kingston").target
     compiled = ql.compile_for(impatient(ql.Majority(bits)), target, seed=1)
@@ -173,3 +176,20 @@ def test_a_circuit_that_waits_goes_to_qubits_that_last():
     )
     compiled = ql.compile_for(impatient(ql.Majority(3)), target)
     assert {*compiled.layout.final_index_layout()} == lasting
+
+
+def test_parities_need_no_routing():
+    concepts = ql.BernsteinVazirani(26)
+    compiled = ql.compile_for(impatient(concepts), model("fake_kingston"))
+    assert two_qubit_gates(compiled) < 2 * typical_target(concepts).bit_count()
+
+
+def test_measuring_the_work_qubits_changes_nothing_else():
+    circuit, target = impatient(ql.Majority(6)), model("fake_kingston").target
+    plain, checked = (
+        fit(circuit, target, CompileOptions(1, measure_work=m)) for m in (False, True)
+    )
+    assert checked.num_clbits > plain.num_clbits
+    assert list(checked.data)[: len(plain)] == list(plain.data)
+    assert Calibration(target).budget(checked) == Calibration(target).budget(plain)
+    np.testing.assert_allclose(outcomes(checked)[:64], outcomes(plain), atol=1e-9)

@@ -16,6 +16,11 @@ model = functools.cache(ql.backend_named)
 CONNECTED = Target.from_configuration(["cx", "u", "measure"])
 
 
+@pytest.fixture(autouse=True)
+def short_searches(monkeypatch):
+    monkeypatch.setattr(devices, "_EFFORT", 1200)
+
+
 def line(qubits):
     names = ["cz", "sx", "x", "rz", "measure"]
     return Target.from_configuration(names, coupling_map=CouplingMap.from_line(qubits))
@@ -58,8 +63,7 @@ def own_teacher(secret):
         (ql.Grover(8), "fixed-point", [ql.Grover(8).teacher(a) for a in (7, 2)]),
     ],
 )
-def test_only_the_calls_differ_between_secrets(concepts, method, teachers, monkeypatch):
-    monkeypatch.setattr(devices, "_EFFORT", 1500)
+def test_only_the_calls_differ_between_secrets(concepts, method, teachers):
     plan, device = ql.plan(concepts, method), model("fake_kingston")
     first, second = (afresh(plan.circuit(each, barriers=True), device) for each in teachers)
     assert first.layout == second.layout
@@ -68,8 +72,7 @@ def test_only_the_calls_differ_between_secrets(concepts, method, teachers, monke
     assert stretches(first)[1] != stretches(second)[1]
 
 
-def test_a_users_oracles_of_one_shape_share_a_layout(monkeypatch):
-    monkeypatch.setattr(devices, "_EFFORT", 1000)
+def test_a_users_oracles_of_one_shape_share_a_layout():
     plan, device = ql.plan(ql.BernsteinVazirani(3)), model("fake_kingston")
     circuits = [plan.circuit(own_teacher(secret)) for secret in (1, 6)]
     first, second = (afresh(circuit, device) for circuit in circuits)
