@@ -18,6 +18,7 @@ from .parity import ParityPhaseGate as ParityPhaseGate
 from .permutation import gathering as gathering
 from .permutation import packing as packing
 from .point import PointPhaseGate as PointPhaseGate
+from .pointer import PointerTurnGate as PointerTurnGate
 from .residues import ResidueFilterGate as ResidueFilterGate
 from .ring import RingFourierGate as RingFourierGate
 from .ring import keeping_padding as keeping_padding
@@ -25,8 +26,8 @@ from .shift import group_shift as group_shift
 from .ship import ShipFilterGate as ShipFilterGate
 from .square_wave import SquareWaveGate as SquareWaveGate
 from .table import TablePhaseGate as TablePhaseGate
-from .turns import FrequencyTurnGate as FrequencyTurnGate
 from .turns import WeightTurnGate as WeightTurnGate
+from .turns import frequency_turn as frequency_turn
 from .uniform import UniformGate as UniformGate
 from .uniform import uniform_phase as uniform_phase
 from .weight import WeightPhaseGate as WeightPhaseGate

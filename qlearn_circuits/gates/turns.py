@@ -2,93 +2,74 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 
 import numpy as np
+from qiskit.circuit import Operation
 
-from ..support.arrays import Ints, read_only
+from ..support.arrays import Ints, Reals
 from ..synthesis.constructions import construction
-from ..synthesis.cost_models import CostModel, Feature
-from ..synthesis.fourier import fourier_basis, frequency_code
+from ..synthesis.cost_models import CostModel, Feature, MatrixProductState
+from ..synthesis.counters import PhasesOn
 from ..synthesis.sketch import Sketch
 from ..synthesis.weighing import (
+    LineInParts,
     Weight,
+    narrow_tables,
     weigh_along_line,
     weigh_by_adders,
     weigh_by_phases,
     weigh_in_place,
 )
 from ..theory.optimal.turns import Layer
-from ..theory.symmetry import group_fourier
-from .base import StructuredGate
-from .dense import DenseGate
+from .base import BoxGate, StructuredGate
+from .filters import FilterGate
 from .table import TablePhaseGate
 
 _PLAIN_BITS = 6
 """Up to this size a turn by weights is defined by plain tables, and has no work qubits."""
 
 
-class TurnGate(StructuredGate):
-    """F†·(layers)·F on a register and the workspace qubits that follow it."""
-
-    def __init__(self, register: int, layers: Sequence[Layer], workspace: int, work: int) -> None:
-        self.layers = tuple(Layer(read_only(angles), rotates) for angles, rotates in layers)
-        self.workspace = range(register, register + workspace)
-        super().__init__("workspace_turn", register + workspace, work)
-
-    def _between(self, wires: Sequence[int], orbits: Ints, workspace: Sequence[int] = ()) -> Sketch:
-        """The layers, where ``orbits`` gives the orbit that each value of ``wires`` stands for."""
-        sketch = Sketch(self.data_qubits)
-        for layer in self.layers:
-            read = (workspace or self.workspace)[: layer.qubits]
-            table = TablePhaseGate(len(wires) + len(read), layer.angles[orbits].T.ravel())
-            basis = Sketch(0).h(read[-1]) if layer.rotates else Sketch(0)
-            sketch.extend(basis.around(Sketch(0).extend(Sketch.of(table), [*wires, *read])))
-        return sketch
+def _table(wires: list[int], angles: Reals) -> Sketch:
+    return Sketch(0).add(TablePhaseGate(len(wires), angles), *wires)
 
 
-class FrequencyTurnGate(TurnGate):
+def layers_sketch(
+    layers: Sequence[Layer],
+    orbits: Ints,
+    wires: Sequence[int],
+    workspace: Sequence[int],
+    phases_on: PhasesOn = _table,
+) -> Sketch:
+    """The layers, where ``orbits`` gives the orbit that each value of ``wires`` stands for."""
+    sketch = Sketch(max([*wires, *workspace]) + 1)
+    for layer in layers:
+        read = workspace[: layer.qubits]
+        basis = Sketch(0).h(read[-1]) if layer.rotates else Sketch(0)
+        sketch.extend(basis.around(phases_on([*wires, *read], layer.angles[orbits].T.ravel())))
+    return sketch
+
+
+def frequency_turn(shape: tuple[int, ...], layers: Sequence[Layer], workspace: int) -> FilterGate:
     """A unitary on the workspace for each frequency of a product of cyclic groups.
 
     Args:
         shape: The orders of the group's factors. Frequencies are flat C-order indices.
         layers: The unitaries, as tables of phases with a row for each frequency.
         workspace: The number of workspace qubits, which follow the register.
-
-    Example:
-        >>> FrequencyTurnGate((4,), [Layer(np.eye(4, 2), rotates=True)], 1).num_qubits
-        3
     """
-
-    def __init__(self, shape: tuple[int, ...], layers: Sequence[Layer], workspace: int) -> None:
-        self.shape, self.size = shape, math.prod(shape)
-        super().__init__((self.size - 1).bit_length(), layers, workspace, 0)
-
-    @construction()
-    def _in_fourier_basis(self, model: CostModel, work: int) -> Iterator[Sketch]:
-        if self.size.bit_count() != 1:
-            return
-        forward, top = Sketch(self.data_qubits), self.workspace.start
-        words = np.zeros(1, dtype=np.int64)
-        wires: list[int] = []
-        for order in (order for order in self.shape if order > 1):
-            qubits = range(top - (order - 1).bit_length(), top)
-            transform, places = fourier_basis(len(qubits), model)
-            forward.extend(transform, qubits)
-            words = np.add.outer(words * order, frequency_code(np.arange(order), model)).ravel()
-            wires, top = [*(qubits[place] for place in places), *wires], qubits.start
-        yield forward.around(self._between(wires, np.argsort(words)))
-
-    @construction()
-    def _by_dense_transform(self, model: CostModel, work: int) -> Iterator[Sketch]:
-        if self.size.bit_count() != 1:
-            fourier = group_fourier(np.eye(self.size), self.shape).reshape(self.size, -1)
-            wires = range(self.workspace.start)
-            orbits = np.arange(2 ** len(wires)) % self.size
-            yield Sketch.of(DenseGate(fourier)).around(self._between(wires, orbits))
+    return FilterGate(
+        shape, partial(_on_frequencies, math.prod(shape), layers, workspace), workspace
+    )
 
 
-class WeightTurnGate(TurnGate):
+def _on_frequencies(size: int, layers: Sequence[Layer], workspace: int, words: Ints) -> Sketch:
+    bits = len(words).bit_length() - 1
+    return layers_sketch(layers, words % size, range(bits), range(bits, bits + workspace))
+
+
+class WeightTurnGate(StructuredGate):
     """A unitary on the workspace for each list of the parts' weights, in the Hadamard basis.
 
     Args:
@@ -104,49 +85,66 @@ class WeightTurnGate(TurnGate):
     def __init__(self, parts: tuple[int, ...], layers: Sequence[Layer], workspace: int) -> None:
         self.parts, self.inputs = parts, sum(parts)
         ends = list(itertools.accumulate(parts[::-1], initial=0))
-        self._qubits = [range(*pair) for pair in itertools.pairwise(ends)]
+        self.part_qubits = [range(*pair) for pair in itertools.pairwise(ends)]
         """Each part's, from the least significant up."""
         self._counter_bits = sum(length.bit_length() for length in parts)
-        self.bond = 2**workspace * (self.inputs // 2 + 2) * math.prod(parts[1:]) ** 0.5
+        self.layers, self.workspace = tuple(layers), range(self.inputs, self.inputs + workspace)
+        self.bond = 2 ** (workspace / 2) * (max(parts) * 2 // 3 + 2)
         work = self._counter_bits if self.inputs > _PLAIN_BITS else 0
-        super().__init__(self.inputs, layers, workspace, work)
+        super().__init__("workspace_turn", self.workspace.stop, work)
 
     @construction(Feature.MATRICES | Feature.LINE, decisive=True)
     def _by_line_counters(self, model: CostModel, work: int) -> Iterator[Sketch]:
         if self.inputs > _PLAIN_BITS and work >= self._counter_bits:
             sketch = self._hadamards()
-            yield self._weighed(sketch, *weigh_along_line(sketch, self._qubits, model))
+            weights, workspace = weigh_along_line(sketch, self.part_qubits)
+            yield self._weighed(sketch, weights, workspace, narrow_tables)
 
     @construction()
     def _as_tables(self, model: CostModel, work: int) -> Iterator[Sketch]:
         needed = model.offers(Feature.MATRICES) or work < self._counter_bits
         widest = model.table_qubits if needed else model.small_table_qubits + len(self.workspace)
         if self.data_qubits <= widest:
-            yield self._weighed(self._hadamards(), list(map(weigh_in_place, self._qubits)))
+            yield self._weighed(self._hadamards(), list(map(weigh_in_place, self.part_qubits)))
 
     @construction()
     def _by_fourier_counters(self, model: CostModel, work: int) -> Iterator[Sketch]:
         # Adders take fewer gates, and wide tables are slow to price.
         if work >= self._counter_bits and not (model.offers(Feature.GATES) and work >= self.inputs):
             sketch = self._hadamards()
-            weights = [weigh_by_phases(sketch, part, model) for part in self._qubits]
+            weights = [weigh_by_phases(sketch, part, model) for part in self.part_qubits]
             yield self._weighed(sketch, weights)
 
     @construction(Feature.GATES)
     def _by_adders(self, model: CostModel, work: int) -> Iterator[Sketch]:
         if work >= self.inputs:
             sketch = self._hadamards()
-            yield self._weighed(sketch, [weigh_by_adders(sketch, part) for part in self._qubits])
+            yield self._weighed(
+                sketch, [weigh_by_adders(sketch, part) for part in self.part_qubits]
+            )
 
     def _hadamards(self) -> Sketch:
         return Sketch(self.data_qubits).h(*range(self.inputs))
 
     def _weighed(
-        self, counting: Sketch, weights: Sequence[Weight], workspace: Sequence[int] = ()
+        self,
+        counting: Sketch,
+        weights: Sequence[Weight],
+        workspace: Sequence[int] = (),
+        phases_on: PhasesOn = _table,
     ) -> Sketch:
         """The layers between ``counting`` and its inverse."""
         orbits = np.zeros(1, dtype=np.int64)
         for length, weight in zip(self.parts, reversed(weights), strict=True):
             orbits = np.add.outer(orbits * (length + 1), weight.by_word.clip(0, length)).ravel()
         wires = [wire for weight in weights for wire in weight.wires]
-        return counting.around(self._between(wires, orbits, workspace))
+        workspace = workspace or self.workspace
+        return counting.around(layers_sketch(self.layers, orbits, wires, workspace, phases_on))
+
+
+def line_model(ops: Iterable[Operation]) -> MatrixProductState:
+    """The cost model under which a circuit of these gates is least entangled along a line."""
+    inside = (op for box in ops if isinstance(box, BoxGate) for op, _ in box.body.ops)
+    turns = (op for op in inside if isinstance(op, WeightTurnGate) and len(op.parts) > 1)
+    first = next(turns, None)
+    return MatrixProductState() if first is None else LineInParts(first.part_qubits)

@@ -14,6 +14,7 @@ from ..synthesis.diagonal import diagonal
 from ..synthesis.line_counter import MAX_LINE_COUNTER_BITS, line_counter
 from ..synthesis.moving_counter import moving_counter
 from ..synthesis.sketch import TOLERANCE, Sketch, wrapped
+from ..synthesis.weighing import LineInParts
 from .base import DiagonalRule, StructuredGate
 from .point import PointPhaseGate
 from .table import TablePhaseGate, are_signs
@@ -78,6 +79,12 @@ class WeightPhaseGate(DiagonalRule):
                 yield self._centred(Sketch.of(point.controlled()).p(rest, control))
         elif not self._needs_counter:
             yield self._centred(parity_phase(inputs, self.count, self._phases_on))
+
+    @construction(Feature.MATRICES | Feature.LINE, decisive=True)
+    def _by_parts(self, model: CostModel, work: int) -> Iterator[Sketch]:
+        if self._needs_counter and isinstance(model, LineInParts) and model.fits(self.inputs, work):
+            control = self.control_qubit is not None
+            yield self._centred(model.phase_by_weight(self.angles, control=control))
 
     @construction(Feature.MATRICES | Feature.LINE, decisive=True)
     def _by_simulated_line_counter(self, model: CostModel, work: int) -> Iterator[Sketch]:

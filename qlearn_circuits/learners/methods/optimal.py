@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from ...concepts.ceilings import ceiling
+from ...concepts.ceilings import ceiling, fewest_queries
 from ...concepts.tasks import Task
 from ...support.arrays import Reals
 from ...support.checks import integer
@@ -19,6 +19,9 @@ from .patient import success_or_queries
 if TYPE_CHECKING:
     from ...teachers.teacher import Oracles
 
+_ONLY_PARTS_RUN = range(21, 65)
+"""On this many bits, Aer can run a learner with the register in parts, but none with a pointer."""
+
 
 class Optimal(Plan):
     """Membership queries only: the best learner there is, with a proof of how close it comes.
@@ -28,6 +31,8 @@ class Optimal(Plan):
         success: Asks for the fewest queries that reach it. 1 is certainty, and 0.99 the default.
         queries: Asks for the best success with at most this many.
         bit_form: False keeps to the phase oracle, for a teacher that has no bit form.
+        pointer: Whether a class by Hamming distance may have a workspace that points at one bit.
+            By default it may, except from 21 to 64 bits, where Aer could not run it.
         seed: For the search's starting points.
 
     Example:
@@ -46,17 +51,22 @@ class Optimal(Plan):
         success: float | None = None,
         queries: int | None = None,
         bit_form: bool = True,
+        pointer: bool | None = None,
         seed: int = 0,
     ) -> None:
         super().__init__(concepts)
         success, queries = success_or_queries(success, queries, least=0)
-        if not isinstance(bit_form, bool):
-            raise TypeError(f"bit_form must be True or False, not {bit_form!r:.40}")
-        finder = Finder(self.task, bit_form, integer("seed", seed, 0))
-        self.fewest_queries: int | None = None
-        """Proved: with fewer, no learner reaches the success asked for. None with ``queries=``."""
+        if pointer is None:
+            pointer = self.concepts.qubits not in _ONLY_PARTS_RUN
+        for name, value in (("bit_form", bit_form), ("pointer", pointer)):
+            if not isinstance(value, bool):
+                raise TypeError(f"{name} must be True or False, not {value!r:.40}")
+        finder = Finder(
+            self.task, bit_form=bit_form, pointer=pointer, seed=integer("seed", seed, 0)
+        )
+        self._goal, self._needed = min(success, CERTAIN), None
         if queries is None:
-            learner, self.fewest_queries = finder.shortest(success)
+            learner, self._needed = finder.shortest(success)
         else:
             learner = finder.best(queries)
         self._learner = learner
@@ -69,6 +79,13 @@ class Optimal(Plan):
         if self.success_probability >= CERTAIN:
             return 1.0
         return ceiling(self.task, queries=self.membership_queries).quantum
+
+    @cached_property
+    def fewest_queries(self) -> int | None:
+        """Proved: with fewer, no learner reaches the success asked for. None with ``queries=``."""
+        if self._needed in (None, self.membership_queries):
+            return self._needed
+        return fewest_queries(self.task, self._goal, self.membership_queries)
 
     @property
     def readout(self) -> Readout:

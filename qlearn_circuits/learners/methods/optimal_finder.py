@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from functools import cached_property, partial
 from typing import Any
 
-from ...concepts.ceilings import ceiling, fewest_queries
+from ...concepts.ceilings import fewest_queries, quantum_bound
+from ...concepts.ceilings_by_formula import names_any_concept
 from ...concepts.geometry.hadamard import Hadamard
 from ...concepts.rule import MAX_TABLE_SIZE
 from ...concepts.tasks import Task
@@ -12,7 +13,8 @@ from ...support.checks import LimitError
 from ...theory.optimal import search
 from ...theory.optimal.layout import finished
 from ...theory.optimal.problem import Problem
-from ...theory.optimal.shifts import ShiftTrial, shift_ladder
+from ...theory.optimal.shift_sizes import shift_ladder
+from ...theory.optimal.shifts import ShiftTrial
 from ...theory.optimal.tables import MAX_QUERIES, MAX_WORK, TableTrial, most_queries, table_ladder
 from ...theory.patient import CERTAIN
 from ..answering import Answering
@@ -23,32 +25,39 @@ from .optimal_tables import TablePlan
 from .patient import Patient
 
 _WAY_OUT = "use the method 'exact' or 'fixed-point'"
+_NEARLY_CERTAIN = 1 - 1e-5
+"""Where a solver sees more success than this, certainty is worth looking for."""
 
 
 class Finder:
     """Finds learners for one task."""
 
-    def __init__(self, task: Task, bit_form: bool, seed: int) -> None:
-        self.task, self.concepts, self.bit_form, self.seed = task, task.concepts, bit_form, seed
-        size, points, prior = self.concepts.size, self.concepts.points, task.prior
-        self.table_queries = 0
+    def __init__(self, task: Task, *, bit_form: bool, pointer: bool, seed: int) -> None:
+        self.task, self.concepts = task, task.concepts
+        self.bit_form, self.pointer, self.seed = bit_form, pointer, seed
+        size, points = self.concepts.size, self.concepts.points
+        self.table_queries = most_queries(size, points) if size <= MAX_TABLE_SIZE else 0
         """The most queries that a search on the table can have."""
-        if max(size, points) <= MAX_TABLE_SIZE:
-            self.table_queries = most_queries(size, points)
-        self.plain = task.names_concept and (prior is None or prior.min() == prior.max())
+        self.plain = names_any_concept(task)
         # Past the limit for tables, a task's answer is read off the concept.
         self.by_shifts = (self.plain or not self.table_queries) and self._symmetric
 
     def shortest(self, success: float) -> tuple[Plan, int]:
-        """A learner that reaches ``success``, and the proved least that any needs."""
+        """A learner that reaches ``success``, and a proved count below which none does."""
         goal = min(success, CERTAIN)
-        self._check_phases_suffice(goal)
+        if not self.bit_form and self._phase_capacity < goal:
+            raise ValueError(
+                f"the phase oracle cannot tell a concept of {self.concepts!r} from its negation, "
+                f"so success stays at or below {self._phase_capacity:.6g}; ask for less, or "
+                "leave bit_form=True"
+            )
         ready = self._ready(success=success)
         if ready and ready.success_probability < goal:
             ready = None
         if not ready:
             self._check_limit(1)
-        least = fewest_queries(self.task, success, at_most=ready.queries if ready else None)
+        at_most = ready.queries if ready else None
+        least = fewest_queries(self.task, goal, at_most, quick=True)
         most = ready.queries - 1 if ready else MAX_QUERIES
         if found := self._fewest(goal, least, most, known=ready is not None) or ready:
             return found, least
@@ -63,12 +72,14 @@ class Finder:
         if ready and ready.success_probability >= CERTAIN:
             return min(self.shortest(1.0)[0], ready, key=lambda plan: plan.queries)
         if not (ready and (self._symmetric or queries == 1)):
-            self._check_limit(queries)
-        limit = ceiling(self.task, queries=queries).quantum
-        if limit >= CERTAIN:  # queries that certainty does not need are saved
-            least = fewest_queries(self.task, 1.0)
-            if certain := self._fewest(CERTAIN, least, queries, known=True):
+            self._check_limit(min(queries, self.concepts.points, self.concepts.size - 1))
+        bound = quantum_bound(self.task, queries, quick=True)
+        if bound.value >= CERTAIN:  # queries that certainty does not need are saved
+            least = fewest_queries(self.task, CERTAIN, quick=True)
+            most = queries if bound.attainable > _NEARLY_CERTAIN else queries - 1
+            if certain := self._fewest(CERTAIN, least, most, known=True):
                 return certain
+        limit = bound.value if self.bit_form else min(bound.value, self._phase_capacity)
         goal = limit - search.EQUALLY_GOOD
         if ready and ready.success_probability >= goal:
             return ready
@@ -106,18 +117,12 @@ class Finder:
                 f"queries at most {MAX_WORK:,}; {_WAY_OUT}"
             )
 
-    def _check_phases_suffice(self, goal: float) -> None:
-        if self.bit_form:
-            return
+    @property
+    def _phase_capacity(self) -> float:
+        """A bound on the success with the phase oracle alone."""
         if self.by_shifts:
-            most = 0.5 if self.concepts.geometry.complement else 1.0
-        else:
-            most = self._problem.phase_capacity if self.table_queries else 1.0
-        if most < goal:
-            raise ValueError(
-                f"the phase oracle cannot tell a concept of {self.concepts!r} from its negation, "
-                f"so success stays at or below {most:.6g}; ask for less, or leave bit_form=True"
-            )
+            return 0.5 if self.plain and self.concepts.geometry.complement else 1.0
+        return self._problem.phase_capacity if self.table_queries else 1.0
 
     def _fewest(self, goal: float, least: int, most: int, *, known: bool) -> Plan | None:
         # With shifts, patient learning is at most a query or two above the optimum.
@@ -127,12 +132,21 @@ class Finder:
         return self._plan(trial, goal) if trial else None
 
     def _ladder(self, goal: float, queries: int) -> Iterator[search.Trial]:
-        symmetry = self.concepts.geometry.symmetry
-        if self.by_shifts and symmetry and queries:
-            yield from shift_ladder(symmetry, queries, bit_form=self.bit_form, seed=self.seed)
-        elif max(queries, 1) <= self.table_queries:
-            problem = self._problem
-            yield from table_ladder(problem, queries, goal, bit_form=self.bit_form, seed=self.seed)
+        """Learners that keep to the phase oracle come first, as every teacher can serve them."""
+        if not self.by_shifts and max(queries, 1) > self.table_queries:
+            return
+        idling = self.bit_form and queries and (self.by_shifts or self._problem.gains_from_idling)
+        if not idling or self._phase_capacity >= goal:
+            yield from self._trials(goal, queries, idles=False)
+        if idling:
+            yield from self._trials(goal, queries, idles=True)
+
+    def _trials(self, goal: float, queries: int, *, idles: bool) -> Iterator[search.Trial]:
+        if self.by_shifts and (symmetry := self.concepts.geometry.symmetry):
+            options = {"idles": idles, "pointer": self.pointer}
+            return shift_ladder(symmetry, queries, goal, seed=self.seed, **options)
+        ladder = table_ladder(self._problem, queries, goal, idles=idles, seed=self.seed)
+        return search.while_gaining(ladder, goal)
 
     @cached_property
     def _problem(self) -> Problem:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,8 +11,7 @@ from ... import gates
 from ...concepts.base import ConceptClass
 from ...support.arrays import Reals
 from ...theory.optimal.orbits import PartWeights
-from ...theory.optimal.shifts import ShiftLearner
-from ...theory.optimal.turns import Layer
+from ...theory.optimal.shifts import ShiftLearner, Turn
 from ..base import Plan
 from ..program import Program, box, prepare, query
 
@@ -33,7 +33,8 @@ class ShiftPlan(Plan):
 
     def program(self, oracles: Oracles) -> Program:
         register, size = self.concepts.qubits, self._learner.size
-        own = {"response": int(size.idles), "workspace": size.workspace.bit_length() - 1}
+        workspace = register if size.points else size.workspace
+        own = {"response": int(size.idles), "workspace": (workspace - 1).bit_length()}
         response = range(register, register + own["response"])
         width = response.stop + own["workspace"]
         wires = [*range(register), *range(response.stop, width), *response]
@@ -41,21 +42,26 @@ class ShiftPlan(Plan):
         # A response of |+⟩ idles and one of |−⟩ asks. The turns know them as |0⟩ and |1⟩.
         steps = [prepare(register, self.concepts.size)]
         if size.idles:
-            share = gates.Sketch.of(gates.DenseGate(self._learner.opening)).h(0)
+            share = gates.Sketch(1).h(0).p(2 * self._learner.opening, 0).h(0).p(math.pi / 2, 0).h(0)
             steps.append(box("preparation", "Share", share, "idle_share").on(register))
-        for index, layers in enumerate(self._learner.turns, start=1):
-            turn = gates.Sketch(width).h(*response).add(self._turn(layers), *wires)
+        if size.points:
+            steps.append(prepare(own["workspace"], register).on(*range(response.stop, width)))
+        for index, found in enumerate(self._learner.turns, start=1):
+            turn = gates.Sketch(width).h(*response).add(self._turn(found), *wires)
             if index < self.membership_queries:
                 turn.h(*response)
             steps.append(query(oracles, "membership", bit=size.idles))
             steps.append(box("transform", f"T{index}", turn, f"optimal_{index}"))
         return Program(register, [(steps, 1)], own)
 
-    def _turn(self, layers: list[Layer]) -> gates.StructuredGate:
+    def _turn(self, found: Turn) -> gates.StructuredGate:
+        layers, steering = found
         orbits, qubits = self._learner.size.orbits, self._learner.size.states.bit_length() - 1
+        if steering is not None:
+            return gates.PointerTurnGate(steering, layers)
         if isinstance(orbits, PartWeights):
             return gates.WeightTurnGate(orbits.parts, layers, qubits)
-        return gates.FrequencyTurnGate(orbits.shape, layers, qubits)
+        return gates.frequency_turn(orbits.shape, layers, qubits)
 
     def _distribution(self, target: int) -> Reals:
         return self._learner.distribution(target)

@@ -14,9 +14,10 @@ from qiskit_aer import AerSimulator
 from ...compiling.expansion import Expansion
 from ...compiling.options import CompileOptions
 from ...gates.base import expected_bond
+from ...gates.turns import line_model
 from ...support.checks import LimitError
 from ...support.progress import report
-from ...synthesis.cost_models import MatrixProductState, Statevector
+from ...synthesis.cost_models import Statevector
 from ...synthesis.line_counter import STEP
 from ...synthesis.lowering import TooFewWorkQubits
 from ...synthesis.sketch import Sketch
@@ -158,7 +159,7 @@ def _along_a_line(
     bond = expected_bond(item.operation for item in circuit.data)
     if math.isfinite(bond):  # known to be hopeless before any gate is built?
         _check_time(circuit.num_qubits * _link_seconds(bond))
-    line = Expansion(circuit, MatrixProductState(), options)
+    line = Expansion(circuit, line_model(item.operation for item in circuit.data), options)
     width, reach, ways = line.width, 1.0, []
     if "stabilizer" in methods and all(map(keeps_stabilizers, line.operations)):
         # Aer's one measurement of the tableau, as timed.

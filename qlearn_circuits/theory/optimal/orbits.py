@@ -110,3 +110,23 @@ class PartWeights(Orbits):
         differences = np.arange(2 ** sum(self.parts)) ^ target
         fields = np.unravel_index(differences, [2**bits for bits in self.parts])
         return np.asarray(np.ravel_multi_index(tuple(map(np.bitwise_count, fields)), self.shape))
+
+
+class PointedWeights(PartWeights):
+    """Whole weights, with a pointer to one bit. A state's two columns are that bit's values.
+
+    The pointer is in superposition over all positions, so no bit is special. Unlike a register
+    in parts, it lets a turn move amplitude between all frequencies of one weight.
+    """
+
+    def __init__(self, bits: int, signs_by_weight: Reals) -> None:
+        super().__init__((bits,), signs_by_weight)
+        self._apart = PartWeights((bits - 1, 1), signs_by_weight)
+
+    def query(self, state: Numbers) -> Numbers:
+        # The other bits have the whole weight where the bit is 0, and one less where it is 1.
+        others = np.stack([state[:-1, 0], state[1:, 1]], axis=1)
+        others = self._apart.query(others.reshape(-1, 1)).reshape(-1, 2)
+        queried = np.zeros_like(state)
+        queried[:-1, 0], queried[1:, 1] = others.T
+        return queried

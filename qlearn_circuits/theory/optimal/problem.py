@@ -55,6 +55,11 @@ class Problem:
         return np.sort(np.unique(self.rows ^ self.rows[0], axis=1, return_index=True)[1])
 
     @property
+    def gains_from_idling(self) -> bool:
+        """Whether it may. A point on which all concepts agree is as good as idling."""
+        return bool(np.all(np.any(self.rows != self.rows[0], axis=0)))
+
+    @cached_property
     def phase_capacity(self) -> float:
         """A bound on the success without idling, to which a concept looks like its negation."""
         groups = np.unique(self.rows ^ self.rows[:, :1], axis=0, return_inverse=True)[1]

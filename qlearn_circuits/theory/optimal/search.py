@@ -6,7 +6,7 @@ disguise. So it starts with none, and takes more only where the goal is missed.
 
 import math
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple, Protocol, TypeVar
 
@@ -18,9 +18,17 @@ EQUALLY_GOOD = 4e-4
 FLAWLESS = 1 - 1e-13
 """The success past which rounding leaves nothing to gain."""
 
+_MARGIN = 1e-12
+"""A descent aims this far past its goal, so that rounding in the gates cannot bring it back."""
 _WINDOW = 12
-_PATIENCE = 5
-"""A ladder ends once this many rungs together have closed less than a twentieth of the gap."""
+"""The steps over which a descent's progress is judged: enough to refill L-BFGS's memory."""
+_PATIENCE = 3
+_LEAST_GAIN = 0.05
+"""A ladder ends once ``_PATIENCE`` rungs together have closed less than this share of the gap."""
+_ALL_BUT = 1e-5
+"""A learner that misses its goal by less than this is polished before a larger one is tried."""
+_NEARLY = 10 * EQUALLY_GOOD
+"""A learner that misses its goal by less than this is polished before a query is added."""
 
 
 class Effort(NamedTuple):
@@ -51,6 +59,11 @@ class Trial(Protocol):
 AnyTrial = TypeVar("AnyTrial", bound=Trial)
 
 
+def aim(goal: float) -> float:
+    """The success at which a descent for ``goal`` stops."""
+    return min(goal + _MARGIN, FLAWLESS)
+
+
 def descend(objective: Objective, point: Reals, target: float, effort: Effort, steps: int) -> Reals:
     """Lower a loss to ``target``, which is above 0, in at most this many steps."""
     losses: deque[float] = deque(maxlen=_WINDOW)
@@ -70,9 +83,11 @@ def polish(trial: Trial) -> None:
     trial.improve(FLAWLESS, _POLISHING)
 
 
-def reaches(trial: Trial, goal: float) -> bool:
+def reaches(trial: Trial, goal: float, effort: Effort = _TRYING) -> bool:
     """Improve a trial for as long as ``goal`` looks within reach, and say whether it was."""
-    trial.improve(goal, _TRYING)
+    trial.improve(goal, effort)
+    if goal - _ALL_BUT < trial.success < goal:
+        polish(trial)
     return trial.success >= goal
 
 
@@ -105,7 +120,7 @@ def fewest(
         if not (tried := _climb(ladder(queries), goal, _TRYING)):
             break
         leader = max(tried, key=_success)
-        if goal - 10 * EQUALLY_GOOD < leader.success < goal:
+        if goal - _NEARLY < leader.success < goal:
             polish(leader)
         if leader.success >= goal:
             found, most, queries = leader, queries - 1, queries - 1
@@ -119,18 +134,25 @@ def fewest(
     return found
 
 
+def while_gaining(ladder: Iterable[AnyTrial], goal: float) -> Iterator[AnyTrial]:
+    """Hand out trials, to be improved in turn, for as long as the larger ones do better."""
+    successes: list[float] = []
+    for trial in ladder:
+        yield trial
+        successes.append(trial.success)
+        if len(successes) > _PATIENCE:
+            before = max(successes[:-_PATIENCE])
+            if max(successes) - before < _LEAST_GAIN * (goal - before):
+                return
+
+
 def _climb(ladder: Iterable[AnyTrial], goal: float, effort: Effort) -> list[AnyTrial]:
     """Try ever larger learners until one reaches ``goal``. Return all that were tried."""
     tried: list[AnyTrial] = []
     for trial in ladder:
         tried.append(trial)
-        trial.improve(goal, effort)
-        if trial.success >= goal:
+        if reaches(trial, goal, effort):
             break
-        if len(tried) > _PATIENCE:
-            before = max(map(_success, tried[:-_PATIENCE]))
-            if max(map(_success, tried)) - before < (goal - before) / 20:
-                break
     return tried
 
 

@@ -6,7 +6,6 @@ vector and can give it any direction, so the directions are the search's variabl
 """
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -15,22 +14,24 @@ import numpy as np
 from ...support.arrays import Numbers, Reals
 from ...support.progress import report
 from ..descent import Scaling, by_curvature
-from ..symmetry import Symmetry, WeightSymmetry
-from .orbits import Frequencies, Orbits, PartWeights
-from .search import FLAWLESS, Effort, descend
+from .orbits import Orbits, PointedWeights
+from .search import Effort, aim, descend
+from .steering import even_pointer, steer, steering
 from .turns import Layer, apply, turn
 
 MAX_WORK = 2**21
 """The limit on orbits × workspace states × queries, at which a step takes a fifth of a second."""
-MAX_FULL_BITS = 8
-"""Up to here, a class by Hamming distance may give each of its frequencies a turn of its own."""
-MAX_WORKSPACE = 32
-"""An optimum needs at most √N workspace states on N frequencies."""
 
 _DESCENT_WORK = 300 * MAX_WORK
+"""One descent ends after about a minute, however large the learner."""
 _MAX_STEPS = 3000
+"""Descents that converge at all do so in a few hundred."""
 _NOISE = 0.5
+"""The start is moved this far from patient learning's, which is a saddle point."""
+_DAMPING = (1e-4, 1e-2)
+"""The range in which damping follows the loss. The last of the error sits on faint frequencies."""
 _TINY = 1e-150
+"""Keeps the length of an empty frequency above 0, with a square that is still a float."""
 
 
 class Size(NamedTuple):
@@ -48,10 +49,30 @@ class Size(NamedTuple):
         return 2 * self.workspace if self.idles else self.workspace
 
     @property
+    def points(self) -> bool:
+        """Whether the workspace is a pointer, of which the search sees just two states."""
+        return isinstance(self.orbits, PointedWeights)
+
+    @property
     def gates(self) -> int:
-        """About how many CX the tables of one turn take."""
+        """About how many CX one turn takes, apart from the transform or the counters."""
         entries = math.prod(1 << (order - 1).bit_length() for order in self.orbits.shape)
+        if self.points:  # each round fetches a bit, and has a table that also reads a flag
+            bits = self.orbits.size - 1
+            return (math.isqrt(bits) + 1) * (8 * bits + entries * self.states)
         return entries * (3 if self.idles and self.workspace == 1 else 4 * self.states - 3)
+
+    def work(self, queries: int) -> int:
+        """The time of one step of the search."""
+        return self.orbits.work * self.workspace * queries
+
+
+class Turn(NamedTuple):
+    """The transform after one query."""
+
+    layers: list[Layer]
+    steering: Reals | None = None
+    """With a pointer: the rounds that come before the layers."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,10 +80,9 @@ class ShiftLearner:
     """A finished learner, and what its layers achieve."""
 
     size: Size
-    opening: Reals
-    """The rotation of the qubit that idles on 0 and asks on 1, before the first query."""
-    turns: list[list[Layer]]
-    """The transform after each query."""
+    opening: float
+    """Before the first query, the state idles with its cosine and asks with its sine."""
+    turns: list[Turn]
     state: Numbers
     """Target 0's final state, on orbits of labels and on workspace states."""
 
@@ -84,18 +104,27 @@ class ShiftTrial:
         # One idle column is enough, as a query does nothing to tell two apart. It comes first.
         self._asking = slice(-size.workspace, None)
         shape = (queries, size.orbits.size, 2 * (size.workspace + int(size.idles)))
-        self._point: Reals = random.normal(0, _NOISE / math.sqrt(queries * size.workspace), shape)
+        self._point: Reals = random.normal(
+            0, _NOISE / math.sqrt(queries * size.workspace or 1), shape
+        )
         self._point.view(complex)[:, :, -size.workspace] += 1
+        self._free = np.ones(shape)
         # Before the first query all is on frequency 0, and a workspace has nothing to record.
-        self._free = np.zeros(shape[2])
-        self._free[[0, -2 * size.workspace]] = 1
-        self._point[0] = np.abs(self._point[0]) * self._free
+        self._free[:1] = 0
+        self._free[:1, :, [0, -2 * size.workspace]] = 1
+        if size.points:  # the lightest frequency has no ones, and the heaviest no zeros
+            self._free[:, 0, -2:] = self._free[1:, -1, -4:-2] = 0
+        self._point[:1] = np.abs(self._point[:1])
+        self._point *= self._free
 
     def improve(self, goal: float, effort: Effort) -> None:
         orbits, workspace, _ = self.size
+        if not self.queries:
+            self.success = float(orbits.uniform[0]) ** 2
+            return
         report(f"optimal learning: {self.queries} queries, {orbits.size * workspace:,} states")
-        steps = min(_MAX_STEPS, _DESCENT_WORK // _work(self.size, self.queries))
-        target = 1 - math.sqrt(min(goal + 1e-12, FLAWLESS))
+        steps = min(_MAX_STEPS, _DESCENT_WORK // self.size.work(self.queries))
+        target = 1 - math.sqrt(aim(goal))
         self._point = descend(self._loss, self._point, target, effort, steps)
         self.success = min(1.0, (1 - self._loss(self._point)[0]) ** 2)
 
@@ -104,22 +133,19 @@ class ShiftTrial:
         orbits, workspace, idles = self.size
         directions = self._point.view(complex)
         idle, asks = directions[0, 0, :2].real if idles else (0.0, 1.0)
-        opening = np.array([[idle, -asks], [asks, idle]]) / math.hypot(idle, asks)
-        state = np.zeros((orbits.size, self.size.states), dtype=complex)
-        state[0, 0], state[0, -workspace] = opening[:, 0]
+        opening = math.atan2(asks, idle)
+        state: Numbers = np.zeros((orbits.size, self.size.states), dtype=complex)
+        state[0, 0], state[0, -workspace] = math.cos(opening), math.sin(opening)
         turns = []
         for index in range(1, self.queries + 1):
             state[:, self._asking] = orbits.query(state[:, self._asking])
-            end = np.zeros_like(state)
-            if index == self.queries:
-                end[:, 0] = 1
-            else:
-                end[:, self._asking] = directions[index, :, self._asking]
-                if idles:  # the idle phase is free, and this one saves a layer
-                    phases = 1j * np.exp(1j * np.angle(end[:, -workspace]))
-                    end[:, 0] = np.abs(directions[index, :, 0]) * phases
-            turns.append(turn(state, end))
-            state = apply(turns[-1], state)
+            wanted = directions[index] if index < self.queries else None
+            turning = _pointer_turn if self.size.points else _workspace_turn
+            found, state = turning(state, wanted, self.size)
+            turns.append(found)
+        if self.size.points:  # it has ended in the equal superposition, whatever the frequency
+            pairs = state.reshape(orbits.size, -1, 2)
+            state = np.sum(pairs * even_pointer(orbits.size - 1)[:, np.newaxis], axis=-1)
         return ShiftLearner(self.size, opening, turns, orbits.fourier(state, inverse=True))
 
     def _query(self, state: Reals) -> Reals:
@@ -148,65 +174,36 @@ class ShiftTrial:
             leverage = lengths[index] / norms[index]
             gradient[index] = leverage * (worth * directions[index] - adjoint)
             curvature[index] = leverage * _lengths(adjoint) / norms[index]
-        gradient[0] *= self._free
         loss = 1 - float(np.sum(uniform * lengths[-1]))
-        # The last of the error sits on faint frequencies, which damping would hold back.
-        return loss, gradient, by_curvature(curvature, min(max(loss, 1e-4), 1e-2))
+        return loss, gradient * self._free, by_curvature(curvature, float(np.clip(loss, *_DAMPING)))
 
 
-def shift_ladder(
-    symmetry: Symmetry, queries: int, *, bit_form: bool = True, seed: int = 0
-) -> Iterator[ShiftTrial]:
-    """Trials of every size within the limit, the smallest circuit first."""
-    random = np.random.default_rng(seed)
-    sizes = [size for size in _sizes(symmetry, queries) if bit_form or not size.idles]
-    for size in sorted(sizes, key=lambda size: size.gates):
-        if _work(size, queries) <= MAX_WORK:
-            yield ShiftTrial(size, queries, random)
+def _workspace_turn(state: Numbers, wanted: Numbers | None, size: Size) -> tuple[Turn, Numbers]:
+    """The turn to the ``wanted`` directions, or the last turn, and the state that it leaves."""
+    end = np.zeros_like(state)
+    if wanted is None:
+        end[:, 0] = 1
+    else:
+        end[:, -size.workspace :] = wanted[:, -size.workspace :]
+        if size.idles:  # the idle phase is free, and this one saves a layer
+            end[:, 0] = 1j * np.abs(wanted[:, 0]) * np.exp(1j * np.angle(end[:, -size.workspace]))
+    layers = turn(state, end)
+    return Turn(layers), apply(layers, state)
 
 
-def _sizes(symmetry: Symmetry, queries: int) -> Iterator[Size]:
-    # Nothing is known before the first query, so a single one gains from idling alone.
-    most = MAX_WORKSPACE if queries > 1 else 1
-    if not isinstance(symmetry, WeightSymmetry):
-        yield from _with_workspaces(Frequencies(symmetry.shape, symmetry.signs), most)
-        return
-    bits = symmetry.bits
-    yield from _with_workspaces(PartWeights((bits,), symmetry.signs), 1)
-    if queries == 1:
-        return
-    for parts in _splits(bits):
-        # A workspace gains little until the parts are as even as they can be.
-        workspace = 2 if 4 * parts[-1] + 4 > bits else 1
-        sizes = _with_workspaces(PartWeights(parts, symmetry.signs), workspace)
-        yield from (size for size in sizes if size.gates <= _polynomial_gates(bits))
-    if bits <= MAX_FULL_BITS:
-        signs = symmetry.signs[symmetry.orbits(0)]
-        yield from _with_workspaces(Frequencies(symmetry.shape, signs), most)
-
-
-def _with_workspaces(orbits: Orbits, most: int) -> Iterator[Size]:
-    for qubits in range(most.bit_length()):
-        if 4**qubits < 4 * orbits.size:
-            yield from (Size(orbits, 2**qubits, idles) for idles in (False, True))
-
-
-def _splits(bits: int) -> Iterator[tuple[int, ...]]:
-    """Ways to cut the register. All parts but the first have 2^b − 1 bits, to fill a counter."""
-    lengths = [2**width - 1 for width in range(2, bits.bit_length())]
-    yield from ((bits - length, length) for length in lengths if 2 * length <= bits)
-    for count in (3, 4):
-        if length := max((length for length in lengths if count * length <= bits), default=0):
-            yield (bits - (count - 1) * length, *[length] * (count - 1))
-
-
-def _polynomial_gates(bits: int) -> int:
-    """The most CX in one turn: enough for three parts on 128 bits."""
-    return 32 * max(bits, 16) ** 2
-
-
-def _work(size: Size, queries: int) -> int:
-    return size.orbits.work * size.workspace * queries
+def _pointer_turn(state: Numbers, wanted: Numbers | None, size: Size) -> tuple[Turn, Numbers]:
+    """Steer the pointer, in the idle part too. What is left is a turn with no workspace."""
+    pointer: Numbers = even_pointer(len(state) - 1)
+    if wanted is not None:
+        asking = np.linalg.norm(wanted[:, -2:], axis=1, keepdims=True)
+        pointer, wanted = wanted[:, -2:] / asking, np.hstack([wanted[:, :-2], asking])
+    pairs = state.reshape(len(state), -1, 2)
+    phases = steering(pairs, pointer)
+    pairs = steer(phases, pairs)
+    along = np.sum(pairs * pointer[:, np.newaxis].conj(), axis=-1)
+    layers = _workspace_turn(along, wanted, size._replace(workspace=1))[0].layers
+    turned = np.stack([apply(layers, pairs[..., bit]) for bit in (0, 1)], axis=-1)
+    return Turn(layers, phases), turned.reshape(state.shape)
 
 
 def _lengths(rows: Reals) -> Reals:

@@ -19,7 +19,7 @@ from ...support.progress import report
 from ..descent import Scaling
 from .factors import PullBack, gram_factor, inverse_size, orthonormal, orthonormal_gradient
 from .problem import IDLE, Problem
-from .search import FLAWLESS, Effort, descend
+from .search import Effort, aim, descend
 
 MAX_WORK = 2**28
 """The limit on slots × concepts² × queries, at which a step takes about half a second."""
@@ -73,7 +73,7 @@ class TableTrial:
         report(f"optimal learning: {self.queries} queries, {widest:,} states")
         work = max(1, _work(len(self.problem.rows), widest, self.queries))
         steps = min(_MAX_STEPS, _DESCENT_WORK // work)
-        allowed = 1 - min(goal + 1e-12, FLAWLESS)
+        allowed = 1 - aim(goal)
         target, best = allowed, (self.success, self._point)
         for _ in range(_ROUNDS):
             self._point = descend(self._loss, self._point, target, effort, steps)
@@ -136,11 +136,11 @@ class TableTrial:
 
 
 def table_ladder(
-    problem: Problem, queries: int, goal: float, *, bit_form: bool = True, seed: int = 0
+    problem: Problem, queries: int, goal: float, *, idles: bool, seed: int
 ) -> Iterator[TableTrial]:
     """Trials with ever more slots, up to the limit. It skips those too small for ``goal``."""
     random, count = np.random.default_rng(seed), len(problem.rows)
-    rungs = list(_rungs(problem, queries, bit_form))
+    rungs = list(_rungs(problem, queries, idles))
     for slots in rungs:
         if slots is rungs[-1] or problem.capacity(len(slots[-1])) >= goal:
             guesses = [_noise(random, len(each), count) for each in slots]
@@ -152,27 +152,22 @@ def most_queries(concepts: int, points: int) -> int:
     return min(MAX_QUERIES, MAX_WORK // _work(concepts, points, 1))
 
 
-def _rungs(problem: Problem, queries: int, bit_form: bool) -> Iterator[list[Ints]]:
+def _rungs(problem: Problem, queries: int, idles: bool) -> Iterator[list[Ints]]:
     """The points of each query's slots: every point once, twice, four times, and so on."""
     count, width = problem.rows.shape
     if queries == 0:
         yield []
         return
     points = problem.distinct_points() if width > _MANY_POINTS else np.arange(width)
-    # A point on which all concepts agree is as good as idling.
-    idles = bit_form and np.all(np.any(problem.rows != problem.rows[0], axis=0))
     # Nothing is known before the first query, so it has no use for a second slot on any point.
     doublings = (count - 1).bit_length() if queries > 1 else 0
-    # The qubit that idling takes could double the slots instead, which needs no bit form.
-    sizes = [(power, 0) for power in range(doublings + 1)]
-    sizes += [(power, 1) for power in range(doublings + 1) if idles]
-    for power, idle_qubits in sorted(sizes, key=sum):
+    for power in range(doublings + 1):
         first, later = points, np.tile(points, 2**power)
-        if idle_qubits:
+        if idles:
             first = np.append(first, IDLE)
             later = np.append(later, np.full(min(count, len(later)), IDLE))
         slots = [first, *[later] * (queries - 1)]
-        if (power or idle_qubits) and _work(count, len(slots[-1]), queries) > MAX_WORK:
+        if power and _work(count, len(slots[-1]), queries) > MAX_WORK:
             return
         yield slots
 
