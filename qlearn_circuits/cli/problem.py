@@ -15,7 +15,7 @@ from ..compiling.options import TOLERANCE
 from ..concepts.base import ConceptClass
 from ..concepts.tasks import Task
 from ..learners.base import Plan
-from ..learners.registry import plan
+from ..learners.registry import options_of, plan
 from ..support.seeds import derived, seed_for_shots
 from . import options as o
 from .arguments import target_of
@@ -59,9 +59,15 @@ class Learner:
     iterations: o.Iterations = None
     success: o.Success = None
     queries: o.Queries = None
+    pointer: Annotated[
+        bool | None,
+        typer.Option(help="optimal: allow a workspace that Aer cannot run past 20 bits."),
+    ] = None
 
-    def plan(self, task: Task, seed: int | None) -> Plan:
-        return plan(task, seed=seed, **asdict(self))
+    def plan(self, task: Task, seed: int | None, *, bit_form: bool = True) -> Plan:
+        """Without the ``bit_form``, a method that has the choice keeps to the phase oracle."""
+        chooses = not bit_form and "bit_form" in options_of(self.method)
+        return plan(task, seed=seed, bit_form=False if chooses else None, **asdict(self))
 
 
 def _oracle(what: str) -> Any:
@@ -137,7 +143,10 @@ class Problem:
 
     @cached_property
     def plan(self) -> Plan:
-        return self.learner.plan(self.subject.task, self.seed)
+        task, bit_form = self.subject.task, True
+        if self.oracles.given:
+            bit_form = self.teacher.for_class(task.concepts).has_bit("membership")
+        return self.learner.plan(task, self.seed, bit_form=bit_form)
 
     @cached_property
     def teacher(self) -> "teachers.Teacher":

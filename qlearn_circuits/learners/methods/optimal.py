@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from ...concepts.ceilings import ceiling, fewest_queries
+from ...concepts.geometry.shifted import Weight
 from ...concepts.tasks import Task
 from ...support.arrays import Reals
 from ...support.checks import integer
@@ -17,8 +18,11 @@ from .optimal_finder import Finder
 from .patient import success_or_queries
 
 if TYPE_CHECKING:
-    from ...teachers.teacher import Oracles
+    from ...teachers.oracles import Oracles
+    from ...teachers.teacher import Teacher
 
+_AT_CEILING = 1e-3
+"""A success this close to the ceiling counts as optimal."""
 _ONLY_PARTS_RUN = range(21, 65)
 """On this many bits, Aer can run a learner with the register in parts, but none with a pointer."""
 
@@ -56,8 +60,9 @@ class Optimal(Plan):
     ) -> None:
         super().__init__(concepts)
         success, queries = success_or_queries(success, queries, least=0)
+        self._pointer_withheld = pointer is None and self.concepts.qubits in _ONLY_PARTS_RUN
         if pointer is None:
-            pointer = self.concepts.qubits not in _ONLY_PARTS_RUN
+            pointer = not self._pointer_withheld
         for name, value in (("bit_form", bit_form), ("pointer", pointer)):
             if not isinstance(value, bool):
                 raise TypeError(f"{name} must be True or False, not {value!r:.40}")
@@ -91,6 +96,16 @@ class Optimal(Plan):
     def readout(self) -> Readout:
         return self._learner.readout
 
+    def oracles(self, teacher: Teacher) -> Oracles:
+        oracles = super().oracles(teacher)
+        if self.separates_complements and not oracles.has_bit("membership"):
+            raise ValueError(
+                "this plan needs the membership oracle's bit form, which a phase circuit does not "
+                "settle, as its global phase may be off. Give membership_bit=, vouch for the phase "
+                "with exact_phase=True, or plan with bit_form=False for what phases alone can do"
+            )
+        return oracles
+
     def program(self, oracles: Oracles) -> Program | None:
         return self._learner.program(oracles)
 
@@ -101,4 +116,25 @@ class Optimal(Plan):
         """s belongs to the equal superposition, from which this learner need not start."""
 
     def summary(self) -> dict[str, Any]:
-        return super().summary() | {"ceiling": self.ceiling, "fewest_queries": self.fewest_queries}
+        facts = super().summary()
+        notes = filter(None, [facts.pop("note", None), self._shortfall()])
+        return facts | {
+            "bit_form": self.separates_complements,
+            "ceiling": self.ceiling,
+            "fewest_queries": self.fewest_queries,
+            "note": "; ".join(notes) or None,
+        }
+
+    def _shortfall(self) -> str | None:
+        """What stands between the plan and its proof, if they are apart."""
+        if self.fewest_queries is None and self.ceiling - self.success_probability > _AT_CEILING:
+            gap = "a learner nearer to the ceiling is not ruled out"
+            if weaker := ceiling(self.task, self.membership_queries).note:
+                gap += f", but {weaker}"
+        elif self.fewest_queries not in (None, self.membership_queries):
+            gap = f"a learner with {self.fewest_queries} queries is neither found nor ruled out"
+        else:
+            return None
+        if self._pointer_withheld and isinstance(self.concepts.geometry, Weight):
+            gap += "; pointer=True (--pointer) may do better, with a circuit that Aer cannot run"
+        return gap
