@@ -1,4 +1,4 @@
-"""The tables of docs/devices.md: python benchmarks/devices.py [sizes] [plain] [estimates]"""
+"""The tables of docs/devices.md: python benchmarks/devices.py [sizes] [estimates] [wide] [best]"""
 
 import statistics
 import sys
@@ -7,20 +7,15 @@ import time
 import numpy as np
 import stock
 from qiskit import transpile
-from qiskit_aer import AerSimulator
 
 import qlearn_circuits as ql
-from qlearn_circuits.compiling.calibration import Calibration
 from qlearn_circuits.compiling.costs import typical_target
 from qlearn_circuits.running.aer.noisy import NoisySimulation
-from qlearn_circuits.running.backends import backend_named
-from qlearn_circuits.running.predicting import predict
-from qlearn_circuits.running.results import CANDIDATES
 
 DEVICES = ("fake_kingston", "fake_boston", "fake_berlin")
 SEED = 1
 SIZES = [
-    *(ql.Majority(bits) for bits in (2, 3, 4, 5, 6, 8, 16)),
+    *(ql.Majority(bits) for bits in (3, 4, 5, 6, 8)),
     *(ql.Battleship(size, 3) for size in (8, 16, 64)),
     ql.Grover(8),
 ]
@@ -50,11 +45,10 @@ def stock_impatient(concepts, target):
     return stock.amplified(concepts, target, stock.diagonal_oracle(concepts, target), 0)
 
 
-def simulated(compiled, device):
-    """Each outcome's share of a rehearsal. Wide circuits pay for each shot, so they get fewer."""
-    shots = 20_000 if Calibration(device.target).budget(compiled).qubits <= 10 else 600
+def simulated(compiled, device, shots=5000):
+    """Each outcome's share of a noisy simulation."""
     counts = NoisySimulation(compiled, device.target).sample(shots, SEED)
-    return np.array([counts[label] for label in range(2**compiled.num_clbits)]) / shots
+    return np.bincount([*counts.elements()], minlength=2**compiled.num_clbits) / shots
 
 
 def row(*cells):
@@ -68,35 +62,50 @@ def heading(*cells):
 
 
 def sizes(devices):
-    heading("Class", *(f"{device.name}: {who}" for device in devices for who in ("stock", "ours")))
+    """One query on the first device, beside stock Qiskit."""
+    heading("Class", "Stock: CZ", "Ours: CZ", "Stock: success", "Ours: success")
     for concepts in SIZES:
-        target, cells = typical_target(concepts), []
+        target, device = typical_target(concepts), devices[0]
         circuit = ql.plan(concepts, "impatient").circuit(concepts.teacher(target))
-        for device in devices:
-            ours = ql.compile_for(circuit, device, SEED)
-            if concepts.qubits > 8:
-                cells += ["–", ours.count_ops()["cz"]]
-                continue
-            theirs = stock_impatient(concepts, target)
-            for each in (
-                transpile(theirs, device, optimization_level=3, seed_transpiler=SEED),
-                ours,
-            ):
-                gates = each.count_ops().get("cz", 0)
-                cells.append(f"{gates:,}, {simulated(each, device)[target]:.2f}")
-        row(f"`{concepts!r}`", *cells)
+        theirs = stock_impatient(concepts, target)
+        both = (
+            transpile(theirs, device, optimization_level=3, seed_transpiler=SEED),
+            ql.compile_for(circuit, device, SEED),
+        )
+        gates = (f"{each.count_ops()['cz']:,}" for each in both)
+        row(f"`{concepts!r}`", *gates, *(f"{simulated(c, device)[target]:.2f}" for c in both))
 
 
-def plain(devices):
-    """Aer's own model of the first device, which has no idle errors unless delays are added."""
-    heading("Class", "CZ", f"Success on {devices[0].name}")
-    aer = AerSimulator.from_backend(devices[0], method="density_matrix", seed_simulator=SEED)
-    for concepts in map(ql.Majority, (4, 6, 8)):
-        target = typical_target(concepts)
-        circuit = ql.plan(concepts, "impatient").circuit(concepts.teacher(target))
-        ours = ql.compile_for(circuit, devices[0], SEED)
-        hits = aer.run(ours, shots=20_000).result().get_counts().int_outcomes()[target]
-        row(f"`{concepts!r}`", ours.count_ops()["cz"], f"{hits / 20_000:.3f}")
+def wide(devices):
+    heading("Bits", "Qubits", "CZ", "Estimate", "Simulation", "Clean runs", "Ceiling", "Seconds")
+    for bits in (6, 8, 10, 12, 14, 16, 20, 24):
+        concepts = ql.Majority(bits)
+        plan, teacher = ql.plan(concepts, "impatient"), concepts.teacher(typical_target(concepts))
+        predicted, measured = ql.predict(plan, teacher, devices[0], seed=SEED), ["–"] * 3
+        if bits <= 16:
+            start = time.process_time()
+            result = ql.learn(plan, teacher, devices[0], 1024, SEED)
+            low, high = result.success_interval
+            measured = [
+                f"{result.success_rate:.3f} ({low:.3f} to {high:.3f})",
+                f"{result.clean_success_rate:.3f}",
+                f"{time.process_time() - start:.1f}",
+            ]
+        size = bits, predicted.qubits, predicted.two_qubit_gates
+        estimate, ceiling = predicted.estimated_success, predicted.classical_ceiling
+        row(*size, f"{estimate:.3g}", *measured[:2], f"{ceiling:.2g}", measured[2])
+
+
+def best(devices):
+    heading("Class", "Best method", "Queries", "Its estimate", "The default plan's", "Seconds")
+    for concepts in (ql.Grover(16), ql.Majority(3), ql.Majority(8), ql.Battleship(32, 3)):
+        start = time.process_time()
+        plan = ql.plan_for(concepts, devices[0], seed=SEED)
+        seconds = time.process_time() - start
+        both = (ql.predict(each, None, devices[0], seed=SEED) for each in (plan, ql.plan(concepts)))
+        estimated = (f"{each.estimated_success:.2f}" for each in both)
+        queries = f"{plan.membership_queries} + {plan.equivalence_queries}"
+        row(f"`{concepts!r}`", f"`{plan.method}`", queries, *estimated, f"{seconds:.0f}")
 
 
 def estimates(devices):
@@ -105,10 +114,11 @@ def estimates(devices):
     for concepts, method, options in PLANS:
         plan, target, cells = ql.plan(concepts, method, **options), typical_target(concepts), []
         for device in devices:
-            predicted = predict(plan, None, device, seed=SEED)
+            predicted = ql.predict(plan, None, device, seed=SEED)
             shares = simulated(predicted.circuit, device)
             pairs.append((predicted.estimated_success, shares[target]))
-            cells.append("{:.3f} / {:.3f}".format(*pairs[-1]) + " ✗" * bool(predicted.refusal))
+            mark = " ✗" if predicted.refusal else ""
+            cells.append("{:.3f} / {:.3f}".format(*pairs[-1]) + mark)
             if not predicted.refusal and concepts.complement is None:  # or its negation ties
                 runs = rng.multinomial(predicted.shots_needed, shares, size=1000)
                 ranks.append((runs >= runs[:, [target]]).sum(axis=1))
@@ -118,14 +128,13 @@ def estimates(devices):
     ratios = [estimate / measured for estimate, measured in pairs]
     print(f"\n{len(pairs)} cases; gap: median {statistics.median(gaps):.3f}, most {max(gaps):.3f}")
     print(f"estimate / simulation: {min(ratios):.2f} to {max(ratios):.2f}")
-    for top in (1, CANDIDATES):
-        chances = sorted(round(float(np.mean(rank <= top)), 3) for rank in ranks)
-        print(f"in the top {top} after shots_needed; worst of {len(ranks)} cases: {chances[:4]}")
+    chances = sorted(round(float(np.mean(rank == 1)), 3) for rank in ranks)
+    print(f"first after shots_needed; worst of {len(ranks)} cases: {chances[:4]}")
 
 
 if __name__ == "__main__":
-    models = [backend_named(name) for name in DEVICES]
-    for table in (sizes, plain, estimates):
+    models = [ql.backend_named(name) for name in DEVICES]
+    for table in (sizes, estimates, wide, best):
         if table.__name__ in sys.argv[1:] or not sys.argv[1:]:
             table(models)
     print(f"\n{time.process_time():.0f} s of CPU")

@@ -140,12 +140,13 @@ class _IdleAwareLayout(VF2PostLayout):
 
     def run(self, dag: DAGCircuit) -> None:
         waited = [0.0] * dag.num_qubits()
-        for _, qubits, waits in self.calibration.timeline(dag_to_circuit(dag, False))[0]:
+        events, _ = self.calibration.timeline(dag_to_circuit(dag, False))
+        for _, qubits, waits in events:
             for qubit, wait in zip(qubits, waits, strict=True):
                 waited[qubit] += wait
         scored = dag.copy_empty_like()
         scored.compose(dag)
         for qubit, seconds in zip(dag.qubits, waited, strict=True):
-            for _ in range(min(round(seconds / _WAIT_SECONDS), dag.size())):
+            for _ in range(min(round(seconds / _WAIT_SECONDS), len(events))):
                 scored.apply_operation_back(_WAIT, (qubit,), check=False)
         super().run(scored)

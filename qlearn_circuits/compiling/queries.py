@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from qiskit import QuantumCircuit
-from qiskit.circuit import AncillaRegister, CircuitInstruction
+from qiskit.circuit import AncillaRegister, CircuitInstruction, ControlFlowOp
 from qiskit.circuit.library import CPhaseGate
 from qiskit.quantum_info import Operator
 from qiskit.transpiler.passes import InverseCancellation
@@ -54,7 +54,9 @@ def fenced(circuit: QuantumCircuit, options: CompileOptions, room: int | None) -
 
     for at, item in enumerate(items):
         call = item.operation
-        if not isinstance(call, OracleGate):
+        if isinstance(call, ControlFlowOp):
+            result._append(_with_barriers(item))
+        elif not isinstance(call, OracleGate):
             result._append(item)
         elif options.honest_queries:
             result.barrier(label=OPEN_FLIPPED if _secret_is_in_flips(call) else OPEN)
@@ -68,6 +70,21 @@ def fenced(circuit: QuantumCircuit, options: CompileOptions, room: int | None) -
                 result.barrier(label=BETWEEN)
             result._append(item)
     return result
+
+
+def _with_barriers(item: CircuitInstruction) -> CircuitInstruction:
+    """A branch or a loop, with barriers for good on each side of the oracle calls in it."""
+    blocks = []
+    for block in item.operation.blocks:
+        blocks.append(built := block.copy_empty_like())
+        for inner in block.data:
+            if isinstance(inner.operation, OracleGate):
+                built.barrier()
+                built._append(inner)
+                built.barrier()
+            else:
+                built._append(_with_barriers(inner) if inner.is_control_flow() else inner)
+    return item.replace(operation=item.operation.replace_blocks(blocks))
 
 
 def _secret_is_in_flips(call: OracleGate) -> bool:

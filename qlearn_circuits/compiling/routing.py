@@ -35,7 +35,7 @@ class Try:
         report(f"transpiling {len(shape.circuit):,} gates")
         manager = StagedPassManager(
             ["init", "layout", "routing"],
-            init=_preset(region.target, level).init,
+            init=_region_preset(region, level, False).init,
             layout=region.layout(seed, 4 if self._small else 1),
             routing=region.relocation(strict=False),
         )
@@ -68,19 +68,20 @@ def _finish(
     """A routed circuit in the device's gates, with the ``fractional`` ones if those do better."""
     calibration, device = region.calibration, region.calibration.target
 
-    def optimised(circuit: QuantumCircuit, target: Target) -> QuantumCircuit:
-        preset = _preset(target, level)
+    def optimised(circuit: QuantumCircuit, with_fractional: bool) -> QuantumCircuit:
+        preset = _region_preset(region, level, with_fractional)
         manager = preset.translation + preset.optimization
         if device.has_angle_bounds():
             # A target does not tell its bounds, so only the device's own can bring angles in.
             bounded = _preset(device, level).translation
+            target = region.fractional if with_fractional else region.target
             manager += bounded + Optimize1qGatesDecomposition(target=target) + bounded
         return _run(manager, circuit)
 
-    whole = optimised(routed, region.target)
+    whole = optimised(routed, False)
     if not fractional or region.fractional is None:
         return whole
-    both = whole, optimised(whole, region.fractional)
+    both = whole, optimised(whole, True)
     return min(both, key=lambda each: (calibration.budget(each).errors, len(each)))
 
 
@@ -99,6 +100,12 @@ def level_for(circuit: QuantumCircuit) -> int:
     angles = {value for item in circuit.data for value in item.params if isinstance(value, float)}
     tiny = any(1e-12 < abs(math.remainder(a, math.pi / 2)) < _SMALLEST_SAFE_ANGLE for a in angles)
     return 1 if tiny else 3
+
+
+@functools.lru_cache(8)
+def _region_preset(region: Region, level: int, fractional: bool) -> StagedPassManager:
+    """Making one takes as long as running it on a small circuit."""
+    return _preset(region.fractional if fractional else region.target, level)
 
 
 def _preset(target: Target, level: int) -> StagedPassManager:

@@ -201,13 +201,21 @@ class Prediction(Summarised):
 
     def _other_plans(self) -> Iterator[Plan]:
         """The shortest and the most promising, unless even their hopeful figures are too low."""
+        # q queries multiply the amplitude by 2q + 1 at most, and may cost half of what ours do.
+        each, amplitude = self._errors / max(self.plan.queries, 1) / 2, self.plan.amplitude
+        queries = max(2 / each, 1) if each else math.inf  # past this, errors outweigh the gain
+        if not self._could_lead(min((2 * queries + 1) * amplitude, 1) ** 2):
+            return
         task, calibration = self.plan.task, Calibration(self._device.target)
         found = prospects(task, calibration, self._teacher, self._options.seed, optimising=False)
         shortest = min(found, key=lambda prospect: prospect.plan.queries)
         for plan, _, success in dict.fromkeys([shortest, found[0]]):
-            needed = shots_to_stand_out(success, plan.readout.bits)
-            if success > 0.5 or (needed is not None and needed <= self.shots):
+            if self._could_lead(success):
                 yield plan
+
+    def _could_lead(self, success: float) -> bool:
+        needed = shots_to_stand_out(success, self._program.readout_bits)
+        return success > 0.5 or (needed is not None and needed <= self.shots)
 
     def _other(self, plan: Plan, teacher: Teacher | None = None) -> "Prediction":
         options = self._options if teacher else CompileOptions(self._options.seed)

@@ -37,11 +37,20 @@ def shots_to_stand_out(success: float, bits: int) -> int | None:
     others, rival = _others(bits), noise_share(bits)
     shots = 1
     while success > rival and shots <= _MOST_SHOTS:
-        count = scipy.stats.binom.ppf(_RISK, shots, success)
+        count = _least_count(shots, success)
         if count and scipy.special.bdtrc(count - 1, shots, rival) * others <= _RISK:
             return shots
         shots += 1 + shots // 16
     return None
+
+
+def _least_count(shots: int, success: float) -> int:
+    """The count that the concept reaches but for ``_RISK``. Loading scipy.stats takes a second."""
+    if success >= 1:
+        return shots
+    if scipy.special.bdtr(0, shots, success) >= _RISK:
+        return 0
+    return math.ceil(scipy.special.bdtrik(_RISK, shots, success))
 
 
 def shots_to_lead(success: float, rivals: Reals, least: int = 1) -> int | None:

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from dense import outcomes, two_qubit_gates
 from qiskit import QuantumCircuit
+from qiskit.circuit import IfElseOp
 from qiskit.quantum_info import Operator
 from qiskit.transpiler import CouplingMap, Target
 
@@ -149,3 +150,16 @@ def test_two_calls_do_not_merge(device, honest):
     compiled = ql.compile_for(circuit, device, honest_queries=honest)
     assert two_qubit_gates(compiled) >= two_qubit_gates(ql.expand(circuit))
     assert "barrier" not in compiled.count_ops()
+
+
+def test_two_calls_in_a_branch_do_not_merge():
+    membership = ql.Battleship(16, 3).teacher(5).membership
+    circuit = QuantumCircuit(4, 1)
+    circuit.measure(0, 0)
+    with circuit.if_test((0, 0)):
+        for _ in range(2):
+            circuit.append(membership, circuit.qubits)
+    device = line(5)
+    device.add_instruction(IfElseOp, name="if_else")
+    (branch,) = (item for item in ql.compile_for(circuit, device).data if item.is_control_flow())
+    assert two_qubit_gates(branch.operation.blocks[0]) >= 20
