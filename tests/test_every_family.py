@@ -20,8 +20,8 @@ from qiskit import qasm3, qpy, transpile
 
 import qlearn_circuits as ql
 from qlearn_circuits import gates
+from qlearn_circuits.concepts.ceilings import classical_ceiling
 from qlearn_circuits.learners.base import NotApplicable
-from qlearn_circuits.learners.methods.classical import classical_ceiling
 from qlearn_circuits.learners.registry import METHODS
 
 pytestmark = pytest.mark.parametrize("concepts", EXAMPLES, ids=repr)
@@ -148,6 +148,7 @@ def test_the_classical_learner_finds_every_target(concepts):
     used = [result.total_membership_queries for result in results]
     assert max(used) <= plan.membership_queries <= max(used) + 1
     for budget in range(max(used) + 1):
-        assert np.mean(np.array(used) <= budget) <= classical_ceiling(concepts, budget) + 1e-12
+        ceiling = classical_ceiling(concepts, budget, average=True, quick=True)
+        assert np.mean(np.array(used) <= budget) <= ceiling + 1e-12
     low, high = concepts.gamma()
     assert 0 < low <= high <= 0.5

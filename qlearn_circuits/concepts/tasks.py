@@ -142,6 +142,11 @@ class Task:
         return listed
 
 
+def class_of(problem: ConceptClass | Task) -> ConceptClass:
+    """A task's class, or the class itself."""
+    return (problem if isinstance(problem, Task) else Task(problem)).concepts
+
+
 def as_task(problem: ConceptClass | Task) -> Task:
     """The task that a class or a task stands for, if a learner could succeed at it."""
     task = problem if isinstance(problem, Task) else Task(problem)

@@ -186,3 +186,17 @@ def test_learners_lie_under_the_quantum_ceiling(ax):
 def test_a_weaker_ceiling_is_drawn_as_one(ax):
     lines = labelled(plots.ceilings(ql.Battleship(2**200, 2**198), ax))
     assert "quantum ceiling (a weaker bound)" in lines
+
+
+@pytest.mark.parametrize("method", ["optimal", "impatient"])
+def test_a_task_is_drawn_by_its_answers(method, ax, tmp_path):
+    task = ql.Task(ql.BitStrings(2), answers=["no", "no", "no", "yes"])
+    plan = ql.plan(task, method)
+    result = ql.learn(plan, task.teacher(3), seed=1)
+    marks = labelled(plots.counts(result, plan, ax, target=3))
+    assert [label.get_text() for label in ax.get_yticklabels()] == ["no", "yes"]
+    assert marks["predicted without noise"].get_xdata()[1] == pytest.approx(plan.success_for(3))
+    assert len(labelled(plots.counts(result, plan, Figure().subplots()))) == 1
+    for draw in plots.query_matrix, plots.spectrum, plots.success:
+        assert "BitStrings(2)" in draw(task, Figure().subplots()).get_title()
+    assert "Task(" in plots.budget(plan, Figure().subplots()).get_title()

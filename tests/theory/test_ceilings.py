@@ -198,8 +198,12 @@ def test_classical_ceilings_agree_with_a_list_of_all_trees(seed):
     else:
         expected = (prior @ right).max()
     assert tree_ceiling(Table(rows, answers, prior), queries) == (pytest.approx(expected), True)
+    with pytest.MonkeyPatch.context() as patch:  # as on a table too large to look for a symmetry
+        patch.setattr("qlearn_circuits.theory.ceilings.classical.MAX_ENTRIES", 0)
+        assert tree_ceiling(Table(rows, answers, prior), queries).value == pytest.approx(expected)
     cut_short = tree_ceiling(Table(rows, answers, prior), queries, work=6000)
     assert cut_short.value >= expected - 1e-12
+    assert not cut_short.exact
 
 
 def test_the_bound_for_ordered_search_is_that_of_its_authors():

@@ -45,14 +45,3 @@ class Classical(AdaptivePlan):
 
     def _reported_amplitude(self) -> None:
         return None
-
-
-def classical_ceiling(concepts: ConceptClass, membership: int, equivalence: int = 0) -> float:
-    """A proved ceiling on any classical learner's average success with these queries.
-
-    A learner is right for at most one target for each sequence of answers that it can hear.
-    """
-    sequences = 2 ** min(membership, concepts.qubits) * (equivalence + 1)
-    # Targets that ever give a minority answer, or are guessed outright, and one more.
-    exceptions = membership * concepts.geometry.largest_split + equivalence + 1
-    return min(sequences, exceptions, concepts.size) / concepts.size

@@ -20,6 +20,8 @@ COLOURS = (BLUE, ORANGE, GREEN, "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 _SUFFIXES = (".png", ".svg", ".pdf")
 _WIDTH, _HEIGHT = 5.6, 4.2
 """Of one panel, in inches."""
+_TITLE_WIDTH = 48
+"""In characters: a name that leaves room on its line for a method."""
 _LEGEND_WIDTH = 76
 _HANDLE_WIDTH = 6
 """In characters of the legend's font: what fits under one panel, and the mark before a label."""
@@ -81,7 +83,7 @@ def axis_unit(last: int) -> tuple[int, str]:
     return (2**power, f", in units of 2^{power}") if last > _LONGEST_AXIS else (1, "")
 
 
-def short(text: object, most: int = 36) -> str:
+def short(text: object, most: int = _TITLE_WIDTH) -> str:
     """Text on one line, without its middle if it is long."""
     line = "".join(char if char.isprintable() else " " for char in str(text))
     return line if len(line) <= most else f"{line[: most // 2]}…{line[1 - most // 2 :]}"

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...concepts.base import ConceptClass
+from ...concepts.tasks import Task, class_of
 from .canvas import BLUE, GREY, ORANGE, axes, describe, log_scale, short
 
 if TYPE_CHECKING:
@@ -26,17 +27,18 @@ _LINEAR_RANGE = 30
 """Values further apart than this factor need a log scale."""
 
 
-def query_matrix(concepts: ConceptClass, ax: Axes | None = None) -> Axes:
+def query_matrix(concepts: ConceptClass | Task, ax: Axes | None = None) -> Axes:
     """The signs of A: a column for each concept, dark at the points that it accepts.
 
     Args:
-        concepts: The class.
+        concepts: A class, or a task on it.
         ax: The axes to draw on. By default those of a new figure.
 
     Example:
         >>> query_matrix(ql.Battleship(16, 3)).get_xlabel()
         'concept'
     """
+    concepts = class_of(concepts)
     accepted = concepts.table().T
     ax = axes(ax)
     square = concepts.size == concepts.points
@@ -54,19 +56,20 @@ def query_matrix(concepts: ConceptClass, ax: Axes | None = None) -> Axes:
     return describe(ax, f"{short(concepts)}\nquery matrix: dark is −1", "concept", "query point")
 
 
-def spectrum(concepts: ConceptClass, ax: Axes | None = None) -> Axes:
+def spectrum(concepts: ConceptClass | Task, ax: Axes | None = None) -> Axes:
     """|λ| for each frequency, marked by the sign or phase that the impatient transform removes.
 
     A class without a symmetry has no Fourier basis, so its singular values are shown.
 
     Args:
-        concepts: The class.
+        concepts: A class, or a task on it.
         ax: The axes to draw on. By default those of a new figure.
 
     Example:
         >>> spectrum(ql.Battleship(16, 3)).get_xlabel()
         'frequency'
     """
+    concepts = class_of(concepts)
     values, across = concepts.spectrum(), concepts.geometry.spectrum_axis
     # An odd step cannot lock on to a pattern of signs whose period is a power of two.
     step = len(values) // _MOST_MARKS | 1

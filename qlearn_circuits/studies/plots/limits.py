@@ -78,7 +78,7 @@ def ceilings(
             ax.plot(spent, list(best.values()), label=name, **_STYLES[method])
     ax.set_ylim(-0.03, 1.05)
     ax.locator_params(axis="x", integer=True)
-    return describe(ax, short(task, 60), f"queries in a run{units}", f"success {task.measure}")
+    return describe(ax, short(task), f"queries in a run{units}", f"success {task.measure}")
 
 
 def _searched(task: Task, method: str, counts: list[int]) -> Iterator[Plan]:

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import contextlib
+import heapq
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ...concepts.base import ConceptClass
 from ...concepts.ceilings_by_formula import classical_by_formula
+from ...concepts.tasks import Task, class_of
 from ...learners.base import Plan
 from ...learners.methods.amplified import Amplified
 from ...support.checks import brief, integer, within_limit
@@ -31,6 +33,8 @@ _MOST_RUNS = 50
 """Each run on a device model takes seconds."""
 _MOST_BARS = 16
 """As many labels as fit beside a panel."""
+_OUTCOME_WIDTH = 24
+"""In characters. A longer name would squeeze the bars."""
 _LARGEST_DISTRIBUTION = 2**20
 """Sorting a longer distribution takes longer than the plot."""
 _NEGLIGIBLE = 1e-9
@@ -38,7 +42,7 @@ _NEGLIGIBLE = 1e-9
 
 
 def success(
-    concepts: ConceptClass,
+    concepts: ConceptClass | Task,
     ax: Axes | None = None,
     *,
     backend: Backend = None,
@@ -53,7 +57,7 @@ def success(
     is that of ``target``; without one it is the worst target's, or a typical one's if it is run.
 
     Args:
-        concepts: The class.
+        concepts: The class. For a task, the curve is that of naming the concept.
         ax: The axes to draw on. By default those of a new figure.
         backend: Where to run each count, as in :func:`learn`. By default nothing is run.
         iterations: The last count to show.
@@ -65,6 +69,7 @@ def success(
         >>> success(ql.Majority(8)).get_xlabel()
         'iterations'
     """
+    concepts = class_of(concepts)
     planned = Amplified(concepts, iterations=0)
     best = paper_iterations(planned.amplitude)
     last = 2 * best + 2 if iterations is None else integer("iterations", iterations, 0, 2**600)
@@ -118,7 +123,8 @@ def budget(plan: Plan, ax: Axes | None = None) -> Axes:
     concepts, ax = plan.concepts, axes(ax)
     last = 2 * plan.queries + 4
     unit, units = axis_unit(last)
-    if plan.summary()["amplitude"] is not None:  # other methods also plan where s is out of reach
+    # A method that reports no s also plans where s is out of reach.
+    if plan.task.plain and plan._reported_amplitude() is not None:
         with contextlib.suppress(ValueError):
             amplified = plan if isinstance(plan, Amplified) else Amplified(concepts)
             most = min((last - 1) // 3, 2 * paper_iterations(amplified.amplitude) + 1)
@@ -139,8 +145,10 @@ def budget(plan: Plan, ax: Axes | None = None) -> Axes:
     ax.plot(plan.queries / unit, plan.success_probability, "*", color=ORANGE, ms=14, label=name)
     ax.set_ylim(-0.03, 1.05)
     ax.locator_params(axis="x", integer=True)
-    title = f"{short(concepts)}\n{plan.method}"
-    return describe(ax, title, f"queries of both kinds in a run{units}", "success, worst target")
+    title = f"{short(plan.task)}\n{plan.method}"
+    return describe(
+        ax, title, f"queries of both kinds in a run{units}", f"success {plan.task.measure}"
+    )
 
 
 def counts(
@@ -148,7 +156,7 @@ def counts(
 ) -> Axes:
     """The share of shots for each leading outcome, with 95% intervals, and the ideal share.
 
-    The prediction is for ``target``, or else the result's guess. With neither, there is none.
+    The prediction is for ``target``, or else the guessed concept. With neither, there is none.
 
     Args:
         result: From :func:`learn`.
@@ -162,18 +170,20 @@ def counts(
         >>> counts(result, plan).get_ylabel()
         'outcome'
     """
-    concepts = plan.concepts
-    if (result.concepts, result.method) != (repr(concepts), plan.method):
+    task, concepts = plan.task, plan.concepts
+    if (result.concepts, result.method) != (repr(task), plan.method):
         raise ValueError(
             f"the result is of {result.method} on {result.concepts}, but the plan is of "
-            f"{plan.method} on {concepts!r}; pass the plan that was run"
+            f"{plan.method} on {task!r}; pass the plan that was run"
         )
-    label = result.guess if target is None else concepts.label(target)
+    label = result.guess if task.names_concept else None  # an answer does not tell the concept
+    if target is not None:
+        label = concepts.label(target)
     predicted = {} if label is None else _leading_chances(plan, label, result)
     shown = list(predicted) or list(result.counts)[: _MOST_BARS // 2]
-    names = [short(concepts.name(outcome), 24) for outcome in shown]
+    names = [short(task.name(outcome), _OUTCOME_WIDTH) for outcome in shown]
     hits, chances = [result.counts.get(outcome, 0) for outcome in shown], [*predicted.values()]
-    if len(shown) < concepts.size or sum(hits) < result.shots:
+    if sum(hits) < result.shots or (task.names_concept and len(shown) < concepts.size):
         names.append("all others")
         hits.append(result.shots - sum(hits))
         chances.append(max(1 - sum(chances), 0))
@@ -188,28 +198,26 @@ def counts(
     ax.set_yticks(places, names, parse_math=False, fontsize="small")
     ax.set_ylim(max(len(names), 3) - 0.4, -0.6)
     ax.set_xlim(left=0)
-    title = f"{short(concepts)}, {plan.method}\n{result.shots:,} shots on {short(result.backend)}"
-    return describe(
-        ax, f"{title}: no answer" if label is None else title, "share of shots", "outcome"
-    )
+    title = f"{short(task)}, {plan.method}\n{result.shots:,} shots on {short(result.backend)}"
+    if label is None and result.guess is None:
+        title += ": no answer"
+    return describe(ax, title, "share of shots", "outcome")
 
 
 def _leading_chances(plan: Plan, target: int, result: Result) -> dict[int, float]:
     """The ideal probability of each outcome that gets a bar."""
-    size = plan.concepts.size
-    if size > _LARGEST_DISTRIBUTION:
-        return {target: plan.success_for(target)}
-    chances = plan.distribution(target)
-    if size <= _MOST_BARS:
-        return dict(enumerate(chances.tolist()))
-    weights = chances.copy()
-    for outcome, count in result.counts.items():
-        if outcome < size:
-            weights[outcome] = max(weights[outcome], count / result.shots)
-    leading = np.argsort(-weights, kind="stable")[: _MOST_BARS // 2].tolist()
-    return {
-        a: float(chances[a]) for a in [target, *leading] if a == target or weights[a] > _NEGLIGIBLE
-    }
+    task, right = plan.task, plan.task.answer(target)
+    if plan.concepts.size > _LARGEST_DISTRIBUTION:
+        return {right: plan.success_for(target)}
+    chances = dict(zip(task.values, plan.distribution(target).tolist(), strict=True))
+    if len(chances) <= _MOST_BARS:
+        return chances
+
+    def weight(outcome: int) -> float:
+        return max(chances[outcome], result.counts.get(outcome, 0) / result.shots)
+
+    leading = heapq.nlargest(_MOST_BARS // 2, chances, key=weight)
+    return {a: chances[a] for a in [right, *leading] if a == right or weight(a) > _NEGLIGIBLE}
 
 
 def _rates(tallies: list[tuple[int, int]]) -> tuple[np.ndarray, np.ndarray]:

@@ -65,24 +65,25 @@ def check_table(rows: Bools, answers: Ints, prior: Reals, matrices: Iterable[Rea
         report(f"ceiling: checking query {query + 1}")
         if not np.all(np.abs(matrix) < _LARGEST):
             return 1.0
-        wider = span
+        basis, reached = span, np.ones(size, dtype=bool)
         if span.shape[1] < size:
-            values, vectors = np.linalg.eigh(span @ span.T * overlaps)
-            wider = vectors[:, values > _UNREACHED]
-        rank = wider.shape[1]
-        if _norm(wider.T @ wider - np.eye(rank)) > _MAX_DRIFT:
+            values, basis = np.linalg.eigh(span @ span.T * overlaps)
+            reached = values > _UNREACHED
+        wider, outside = basis[:, reached], basis[:, ~reached].T
+        if (defect := _norm(basis @ basis.T - np.eye(size))) > _MAX_DRIFT:
             return 1.0
         following = wider.T @ matrix @ wider
         following = (following + following.T) / 2
+        whole = wider @ following @ wider.T
         short = leak = 0.0
         for sign in signs:
             moved = sign[:, None] * span
-            oracle = wider.T @ moved
-            leak = max(leak, _norm(moved - wider @ oracle))
-            short = max(short, _shortfall(form - oracle.T @ (following @ oracle)))
-        # The rounding in those products. No column of an oracle or a span has squared norm over 2.
-        short += 4 * (rank + 1) * UNIT * (span.shape[1] * _norm(following) + _norm(form))
-        drift += 2 * (leak + 4 * rank**2 * UNIT)
+            leak = max(leak, _norm(outside @ moved))
+            short = max(short, _shortfall(form - moved.T @ (whole @ moved)))
+        # The rounding in those products, whose factors have columns of norm about 1.
+        terms = len(following) ** 2 + (size + 1) * len(form)
+        short += 2 * UNIT * (terms * _norm(following) + _norm(form))
+        drift += 2 * (leak + defect + 2 * size**2 * UNIT)
         bound += 2 * short if query else short  # at first C is exactly 1, and the form is 0
         span, form = wider, following
     if drift > _MAX_DRIFT:

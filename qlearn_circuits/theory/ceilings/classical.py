@@ -10,6 +10,7 @@ import numpy as np
 import scipy
 
 from ...support.arrays import Bools, Ints, Reals
+from ...support.threads import one_thread
 from .automorphisms import find_orbits
 from .formulas import even_prior, reachable_leaves
 from .table import Table, one_of_each
@@ -22,6 +23,8 @@ QUICK_WORK = 10**7
 _NODE_WORK = 5000
 _PROGRAM_WORK = 500_000
 """The fixed costs of a node of the search and of a linear program, in entries read."""
+_PAIR_WORK = 8
+"""The same for each pair of concepts, in the search for a symmetry."""
 _EXACT = 1e-9
 """Bounds this close have met. Linear programs with small whole coefficients solve to 1e-15."""
 _TOWARDS_BEST = 0.8
@@ -39,6 +42,7 @@ class _OutOfWork(Exception):
     """The search has used up its allowance."""
 
 
+@one_thread()
 def tree_ceiling(
     table: Table, queries: int, *, transitive: bool = False, work: int = MAX_WORK
 ) -> ClassicalBound:
@@ -52,10 +56,10 @@ def tree_ceiling(
         work: The table entries to read before settling for a bound.
     """
     search = _Search(table, queries, work)
-    orbits = np.zeros(table.size, dtype=np.int64)
+    orbits: Ints = np.arange(table.size)
     if transitive:
-        search.first_points = search.first_points[:1]
-    elif table.prior is None:
+        orbits, search.first_points = np.zeros_like(orbits), search.first_points[:1]
+    elif table.prior is None and table.size**2 <= min(work // _PAIR_WORK, MAX_ENTRIES):
         found = find_orbits(table)
         orbits, search.first_points = found.concepts, one_of_each(found.points)
     prior = even_prior(table.answers) if table.prior is None else table.prior

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from ...support.arrays import Bools, Ints, Reals
 from ...support.checks import within_limit
+from ...support.threads import one_thread
 from ..symmetry import Symmetry, WeightSymmetry
 from . import checker
 
@@ -24,6 +25,7 @@ class TableProof:
     entries: Reals
     prior: Reals
 
+    @one_thread()
     def check(self, rows: Bools, answers: Ints) -> float:
         """The bound that this proves for a table."""
         check_table_size(*rows.shape)
@@ -37,6 +39,7 @@ class FourierProof:
 
     diagonals: Reals
 
+    @one_thread()
     def check(self, symmetry: Symmetry) -> float:
         """The bound that this proves for a class with this symmetry."""
         accepted, (queries, width) = symmetry.signs < 0, self.diagonals.shape

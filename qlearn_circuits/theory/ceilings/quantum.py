@@ -11,6 +11,7 @@ import numpy as np
 
 from ...support.arrays import Bools, Ints, Reals
 from ...support.checks import LimitError, within_limit
+from ...support.threads import one_thread
 from ..symmetry import Symmetry, WeightSymmetry
 from . import fourier, proofs
 from .automorphisms import Orbits, find_orbits
@@ -59,6 +60,7 @@ class QuantumBound:
     """The limit that the class's own program is past, if this bound stands in for it."""
 
 
+@one_thread()
 def table_ceiling(
     rows: Bools,
     queries: int,
@@ -101,6 +103,7 @@ def table_ceiling(
     return _bound(proof.check(rows, table.answers), found.attainable, proof)
 
 
+@one_thread()
 def symmetric_ceiling(
     symmetry: Symmetry, queries: int, *, goal: float | None = None, work: float = MAX_WORK
 ) -> QuantumBound:
@@ -133,6 +136,7 @@ def symmetric_ceiling(
 
 
 @lru_cache(maxsize=32)
+@one_thread()
 def subclass_ceiling(symmetry: WeightSymmetry, queries: int, work: float) -> QuantumBound:
     """A weaker bound for a class by distance of any size: that for a learner who knows most bits.
 
