@@ -8,11 +8,9 @@ import scipy
 
 from ..learners.base import Runs
 from ..learners.readout import Readout
-from ..prediction.shots import NOISE_ODDS, noise_share
+from ..prediction.shots import CANDIDATES, NOISE_ODDS, noise_share
 from ..teachers.teacher import Oracles
 
-CANDIDATES = 8
-"""How many of the most frequent outcomes are put to the equivalence oracle."""
 RISK = 0.025
 """The one-sided level of the test of the leader against the runner-up. The leader then fails to
 be the likeliest outcome in at most twice this share of all calls (Hung and Fithian, 2019)."""
