@@ -119,7 +119,9 @@ def estimates(devices):
             pairs.append((predicted.estimated_success, shares[target]))
             mark = " ✗" if predicted.refusal else ""
             cells.append("{:.3f} / {:.3f}".format(*pairs[-1]) + mark)
-            if not predicted.refusal and concepts.complement is None:  # or its negation ties
+            if (
+                not predicted.refusal and concepts.geometry.complement is None
+            ):  # or its negation ties
                 runs = rng.multinomial(predicted.shots_needed, shares, size=1000)
                 ranks.append((runs >= runs[:, [target]]).sum(axis=1))
         named = "".join(f", {name}={value}" for name, value in options.items())

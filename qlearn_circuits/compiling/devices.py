@@ -15,7 +15,7 @@ from .calibration import DEAD, Calibration
 from .candidates import candidates
 from .expansion import Expansion
 from .options import CompileOptions
-from .placement import regions
+from .placement import Region, regions
 from .queries import fenced
 from .routing import Try, level_for, translated
 from .shapes import Shape
@@ -25,6 +25,8 @@ _EFFORT, _OVERHEAD = 6000, 120
 """The two-qubit gates to route in all tries together, and what a try costs beyond its own."""
 _OPEN_TURNS, _FINALISTS = 3, 2
 """Every candidate is routed this often, and then the remaining tries go to the best few."""
+_LUCK = 1.3
+"""Further tries seldom lower a candidate's errors by a larger factor than this."""
 _REMEMBERED = 32
 """Templates to keep: enough for the sizes of an experiment, or the plans of a search."""
 
@@ -74,14 +76,19 @@ def _search(
     working, good = regions(calibration)
     best: dict[int, tuple[tuple[float, int], Try]] = {}
     field = list(range(len(ways)))
+    settled: set[tuple[int, Region]] = set()
     done = turn = 0
     while done < max(tries, 1):
         for way in field:
             shape, level = ways[way]
-            choosy = turn % 2 == 0 and shape.circuit.num_qubits <= good.room
-            tried = Try(shape, level, good if choosy else working, derived(seed, "layout", turn))
+            region = good if turn % 2 == 0 and shape.circuit.num_qubits <= good.room else working
+            if (way, region) in settled:
+                continue
+            tried = Try(shape, level, region, derived(seed, "layout", turn))
             if len(ways) == 1 and tries <= 1:
                 return way, tried.template()
+            if not tried.needed_routing:  # so another seed would change nothing
+                settled.add((way, region))
             budget = calibration.budget(tried.stand_in)
             score = budget.errors, budget.two_qubit_gates
             if way not in best or score < best[way][0]:
@@ -89,7 +96,8 @@ def _search(
         done, turn = done + len(field), turn + 1
         field.sort(key=lambda way: best[way][0])
         if turn >= _OPEN_TURNS:
-            del field[_FINALISTS:]
+            most = _LUCK * best[field[0]][0][0]
+            field = [way for way in field[:_FINALISTS] if best[way][0][0] <= most]
     return field[0], best[field[0]][1].template()
 
 

@@ -12,6 +12,7 @@ from qiskit.transpiler import (
     generate_preset_pass_manager,
 )
 from qiskit.transpiler.passes import FilterOpNodes, Optimize1qGatesDecomposition
+from qiskit.transpiler.passes.layout.vf2_layout import VF2LayoutStopReason
 
 from ..support.progress import report
 from .binding import Template
@@ -40,6 +41,8 @@ class Try:
             routing=region.relocation(strict=False),
         )
         self._routed = _run(manager, shape.circuit)
+        found = manager.property_set["VF2Layout_stop_reason"]
+        self.needed_routing = found is not VF2LayoutStopReason.SOLUTION_FOUND
 
     @functools.cached_property
     def stand_in(self) -> QuantumCircuit:
@@ -70,13 +73,14 @@ def _finish(
 
     def optimised(circuit: QuantumCircuit, with_fractional: bool) -> QuantumCircuit:
         preset = _region_preset(region, level, with_fractional)
-        manager = preset.translation + preset.optimization
+        stages = [preset.translation, preset.optimization]
         if device.has_angle_bounds():
             # A target does not tell its bounds, so only the device's own can bring angles in.
             bounded = _preset(device, level).translation
             target = region.fractional if with_fractional else region.target
-            manager += bounded + Optimize1qGatesDecomposition(target=target) + bounded
-        return _run(manager, circuit)
+            stages += [bounded, PassManager(Optimize1qGatesDecomposition(target=target)), bounded]
+        # Adding pass managers with + would lengthen the first, which is used again.
+        return _run(PassManager([stage.to_flow_controller() for stage in stages]), circuit)
 
     whole = optimised(routed, False)
     if not fractional or region.fractional is None:

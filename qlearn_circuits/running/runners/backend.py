@@ -32,7 +32,7 @@ class BackendRunner(TargetRunner):
         super().__init__(backend.name, backend.target)
         self.backend = backend
         self._aer = backend if isinstance(backend, AerSimulator) else None
-        self._simulated = hasattr(backend.options, "seed_simulator")
+        self.simulated = hasattr(backend.options, "seed_simulator")
         if self._aer is not None:
             noise = backend.options.noise_model
             self.noisy = bool(noise) and not noise.is_ideal()
@@ -52,11 +52,11 @@ class BackendRunner(TargetRunner):
 
     def sampler(self, circuit: QuantumCircuit, options: CompileOptions) -> Sampler:
         compiled = self.compile(circuit, replace(options, measure_work=self.noisy))
-        if self._simulated:
+        if self.simulated:
             check_fits(compiled, self._aer)
 
         def sample(shots: int, seed: int) -> Counter[int]:
-            seeded = {"seed_simulator": seed} if self._simulated else {}
+            seeded = {"seed_simulator": seed} if self.simulated else {}
             return counts_of(checked(self.backend.run(compiled, shots=shots, **seeded)))
 
         if not self.noisy:
