@@ -39,6 +39,8 @@ def test_sizes_are_interleaved_in_one_job_whose_time_is_stated_first(cloud):
         large.concepts,
         small.concepts,
     ]
+    with pytest.raises(ValueError, match="job records in e-jobs"):
+        ql.Job("e.jsonl")
     cloud.requests.clear()
     assert conduct() == read_experiment("e.jsonl") == (small, large)
     assert not cloud.requests

@@ -21,6 +21,11 @@ def read(path: Path) -> Record:
     """The record in a file, checked in full."""
     within_limit(f"bytes in {path}", path.stat().st_size, MAX_FILE_BYTES, "is it a job record?")
     content = path.read_bytes()
+    if b'"qlearn-experiment"' in content.partition(b"\n")[0][:100]:
+        raise ValueError(
+            f"{path} is an experiment's file; run that experiment again to go on with it, or give "
+            f"one of the job records in {path.stem}-jobs"
+        )
     try:
         document = json.loads(content)
     except (ValueError, RecursionError) as error:

@@ -16,17 +16,19 @@ from ...concepts.ceilings import classical_ceiling
 from ...concepts.tasks import Task
 from ...learners.base import Plan
 from ...learners.registry import plan
+from ...prediction.estimates import answer_shares
 from ...prediction.prediction import Device, Prediction
 from ...running.ibm.limits import USUAL_PAUSE
 from ...running.ibm.options import IbmOptions
 from ...running.ibm.saved_plan import SavedPlan
 from ...running.predicting import plan_for
 from ...running.runners.base import Runner
+from ...support.checks import within_limit
 from ...support.progress import report
 from ..sweep import grid
 from ..sweep.points import Subject, digest, spelled
 from .file import Design
-from .statistics import shots_for_each
+from .statistics import FEWEST_SHOTS, shots_for_each
 
 BEST = "best"
 """Stands for the method that :func:`plan_for` chooses."""
@@ -34,6 +36,8 @@ _MOST_TO_RUN_ALL, _SAMPLE = 64, 32
 """By default. With 32 targets, not knowing their spread widens the interval by only 4%."""
 _PREDICTED = 3
 """The targets whose circuits are compiled for the prediction. They differ in their oracles only."""
+_QUICK_QUBITS, _FEWEST_SLOW_SHOTS = 16, 1024
+"""A wider noisy simulation takes tens of milliseconds a shot, so it settles for less precision."""
 _PACKAGES = ("qlearn-circuits", "qiskit", "qiskit-aer", "numpy")
 
 
@@ -136,7 +140,10 @@ class Arm:
             errors = np.mean([sum(each.expected_errors.values()) for each in predictions])
             estimated = _under_noise(planned, noiseless, float(errors))
         expected = noiseless if estimated is None else estimated
-        shots = setup.shots or shots_for_each(len(targets), expected, ceiling)
+        qubits = max((each.qubits for each in predictions), default=None)
+        slow = setup.runner.simulated and (qubits or 0) > _QUICK_QUBITS
+        fewest = _FEWEST_SLOW_SHOTS if slow else FEWEST_SHOTS
+        shots = setup.shots or shots_for_each(len(targets), expected, ceiling, fewest)
         durations = [each.duration + USUAL_PAUSE for each in predictions if each.duration]
         return Design(
             key=self.key,
@@ -158,7 +165,7 @@ class Arm:
             noiseless_success=noiseless,
             estimated_success=estimated,
             classical_ceiling=ceiling,
-            qubits=max((each.qubits for each in predictions), default=None),
+            qubits=qubits,
             two_qubit_gates=max((each.two_qubit_gates for each in predictions), default=None),
             device_seconds=float(np.mean(durations)) * shots * len(targets) if durations else None,
         )
@@ -171,7 +178,7 @@ class Arm:
         if setup.all_targets or (setup.random_targets is None and possible <= _MOST_TO_RUN_ALL):
             count = possible
         count = min(count, possible)
-        grid.check_points(count)
+        within_limit("targets of a class", count, grid.MAX_POINTS, "use a random sample")
         if prior is None:
             targets = grid.targets_of(self.subject, None, count, setup.compiling.seed)
             return targets, [1 / count] * count, count / size
@@ -206,8 +213,6 @@ def _under_noise(planned: Plan, noiseless: float, errors: float) -> float:
 
 def success_by_chance(planned: Plan) -> float:
     """The average success of a device that returns only noise."""
-    task, readout = planned.task, planned.readout
-    if task.names_concept or not readout.labels:
-        return 0.5**readout.bits
-    words = np.bincount(task.codes)[task.codes]
-    return float(np.average(words, weights=task.prior)) * 0.5**readout.bits
+    if (shares := answer_shares(planned)) is None:
+        return 0.5**planned.readout.bits
+    return float(np.average(shares[planned.task.codes], weights=planned.task.prior))

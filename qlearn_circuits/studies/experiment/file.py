@@ -219,7 +219,9 @@ def _check_header(file: Path, line: bytes) -> None:
             f"{file} is not an experiment's file, whose first line is {_HEADER.decode().strip()} "
             "in UTF-8; use another file"
         )
-    if (version := header.get("format_version")) != VERSION:
+    if type(version := header.get("format_version")) is not int:
+        raise _damaged(file, 1, "format_version must be a whole number")
+    if version != VERSION:
         raise ValueError(
             f"{file} has format version {version!r:.20}, and this release reads version "
             f"{VERSION}; upgrade qlearn-circuits"

@@ -13,7 +13,7 @@ _Z = 1.959964
 """The normal quantile of a 95% interval."""
 _POWER_Z = 1.644854
 """That of a 95% chance of reaching a verdict."""
-_FEWEST_SHOTS = 4096
+FEWEST_SHOTS = 4096
 """For a class. The interval is then at most ±0.016, and the device takes about a second."""
 _MOST_SHOTS = 2**17
 """For a class, unless the user asks for more: about half a minute on the device."""
@@ -32,7 +32,7 @@ def pooled(hits: ArrayLike, shots: ArrayLike, weights: ArrayLike, covered: float
     ``covered`` is the share of the targets that were run. If it is 1, they may have unequal
     ``weights``. If not, they are a random sample, and their spread says how far the others may
     move the average. The interval is Clopper–Pearson's for as many independent shots as would
-    give the same variance (the method of Korn and Graubard).
+    give the same variance.
     """
     counts, shares = np.asarray(shots, float), np.asarray(weights, float)
     rates, shares = np.asarray(hits) / counts, shares / shares.sum()
@@ -65,9 +65,9 @@ def shots_to_decide(success: float, ceiling: float) -> float:
     return (spread / max(abs(success - ceiling), 1e-100)) ** 2
 
 
-def shots_for_each(targets: int, success: float, ceiling: float) -> int:
+def shots_for_each(targets: int, success: float, ceiling: float, fewest: int = FEWEST_SHOTS) -> int:
     """A power of two that decides even if the device shows only half of the predicted gap."""
-    total = float(_FEWEST_SHOTS)
+    total = float(fewest)
     if shots_to_decide(success, ceiling) <= _MOST_SHOTS:  # or else more shots would be wasted
         cautious = shots_to_decide((success + ceiling) / 2, ceiling)
         total = min(max(total, cautious), _MOST_SHOTS)
