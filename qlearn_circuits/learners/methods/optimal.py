@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from ...concepts.ceilings import ceiling, fewest_queries
+from ...concepts.ceilings import ceiling, fewest_queries, quantum_bound
 from ...concepts.geometry.shifted import Weight
 from ...concepts.tasks import Task
 from ...support.arrays import Reals
@@ -80,10 +80,16 @@ class Optimal(Plan):
 
     @cached_property
     def ceiling(self) -> float:
-        """Proved: no learner with this plan's queries has a higher success."""
+        """Proved: no learner with this plan's queries has a higher success.
+
+        With ``success=`` the proof that matters is :attr:`fewest_queries`, so this one is given
+        only a few seconds. On a large class it is then weaker than that of :func:`ceiling`.
+        """
         if self.success_probability >= CERTAIN:
             return 1.0
-        return ceiling(self.task, queries=self.membership_queries).quantum
+        return quantum_bound(
+            self.task, self.membership_queries, quick=self._needed is not None
+        ).value
 
     @cached_property
     def fewest_queries(self) -> int | None:

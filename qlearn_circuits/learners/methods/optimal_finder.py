@@ -25,6 +25,8 @@ from .optimal_tables import TablePlan
 from .patient import Patient
 
 _WAY_OUT = "use the method 'exact' or 'fixed-point'"
+_SOLVED_CONCEPTS, _SOLVED_SHIFTS = 32, 256
+"""Up to these sizes the search waits for the ceiling to aim at. Past them it takes a quick one."""
 _NEARLY_CERTAIN = 1 - 1e-5
 """Where a solver sees more success than this, certainty is worth looking for."""
 
@@ -73,7 +75,8 @@ class Finder:
             return min(self.shortest(1.0)[0], ready, key=lambda plan: plan.queries)
         if not (ready and (self._symmetric or queries == 1)):
             self._check_limit(min(queries, self.concepts.points, self.concepts.size - 1))
-        bound = quantum_bound(self.task, queries, quick=True)
+        solved = _SOLVED_SHIFTS if self.by_shifts else _SOLVED_CONCEPTS
+        bound = quantum_bound(self.task, queries, quick=self.concepts.size > solved)
         if bound.value >= CERTAIN:  # queries that certainty does not need are saved
             least = fewest_queries(self.task, CERTAIN, quick=True)
             most = queries if bound.attainable > _NEARLY_CERTAIN else queries - 1

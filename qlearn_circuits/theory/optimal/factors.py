@@ -6,8 +6,8 @@ import numpy as np
 
 from ...support.arrays import Numbers
 
-_DAMPING = 0.01
 _ROUNDING = 1e-14
+"""An eigenvalue below this share of the largest stands for 0."""
 
 PullBack = Callable[[Numbers], Numbers]
 """From the gradient at a function's result to the gradient at its argument."""
@@ -39,10 +39,3 @@ def gram_factor(state: Numbers) -> tuple[Numbers, PullBack]:
         return state @ (vectors @ (turned / np.where(sums > 0, sums, np.inf)) @ vectors.conj().T)
 
     return vectors * roots @ vectors.conj().T, pull_back
-
-
-def inverse_size(pull: Numbers) -> Numbers:
-    """(pull†·pull)^(−1/2), damped. A step by this much would take V to the polar factor."""
-    values, vectors = np.linalg.eigh(pull.conj().T @ pull)
-    sizes = np.sqrt(np.abs(values))
-    return vectors / (sizes + _DAMPING * sizes.mean() + _ROUNDING) @ vectors.conj().T

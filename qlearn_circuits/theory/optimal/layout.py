@@ -19,9 +19,10 @@ from .tables import TableTrial
 MAX_QUBITS = 10
 """The widest transforms, as dense matrices on more qubits are not turned into gates."""
 
-_LOOKUP_QUBITS = 8
+_LOOKUP_QUBITS = 7
 """Transforms narrower than this are too cheap for a lookup to be worth its further qubits."""
 _NEGLIGIBLE = 1e-11
+"""A direction with a smaller amplitude than this need not be carried along."""
 _SPARE_SUCCESS = 1e-6
 """What may be given up for a last transform that is a qubit narrower."""
 

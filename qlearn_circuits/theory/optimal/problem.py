@@ -11,6 +11,7 @@ IDLE = -1
 """The point of a basis state that sits out a query."""
 
 _ROUNDING = 1e-14
+"""A sum of probabilities can fall this far short of 1."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,6 @@ search's variables. The last one's rows are the outcomes.
 
 import math
 from collections.abc import Iterator
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +16,7 @@ import scipy
 from ...support.arrays import Ints, Numbers, Reals
 from ...support.progress import report
 from ..descent import Scaling
-from .factors import PullBack, gram_factor, inverse_size, orthonormal, orthonormal_gradient
+from .factors import PullBack, gram_factor, orthonormal, orthonormal_gradient
 from .problem import IDLE, Problem
 from .search import Effort, aim, descend
 
@@ -26,13 +25,17 @@ MAX_WORK = 2**28
 MAX_QUERIES = 64
 
 _DESCENT_WORK = 100 * MAX_WORK
+"""One descent ends after about a minute, however large the learner."""
 _MAX_STEPS = 2000
+"""Certainty on the very edge of the possible has taken up to 900."""
 _ROUNDS = 12
+"""Of reweighting. Three or four usually level the concepts' errors."""
 _SHARPNESS = 4.0
 """A concept whose error is a quarter above the mean gains a factor e in weight."""
 _MANY_POINTS = 256
 """Among fewer, a repeated point is worth keeping: it is room that costs no qubit."""
 _ROUNDING = 1e-14
+"""No concept's weight falls below this, so that it can grow again."""
 
 
 class _Step(NamedTuple):
@@ -117,22 +120,17 @@ class TableTrial:
         return steps
 
     def _loss(self, point: Reals) -> tuple[float, Reals, Scaling]:
-        """The weighted error, its gradient by the adjoint method, and its scaling."""
+        """The weighted error, and its gradient by the adjoint method. Scaling slows it down."""
         steps = self._forward(point)
         loss, weights = self._tilted(self._errors(steps[-1].state))
         adjoint = np.where(self.problem.right, -2 * weights * steps[-1].state, 0)
-        gradients, scales = [], []
+        gradients = []
         for index, step in reversed(list(enumerate(steps))):
             pull = adjoint @ step.factor.conj().T
             gradients.append(orthonormal_gradient(step.isometry, step.inverse, pull))
-            scales.append(inverse_size(pull))
             if index:
                 adjoint = self._signs[index - 1] * step.pull_back(step.isometry.conj().T @ adjoint)
-        return loss, _packed(gradients[::-1]), partial(self._scaled, scales[::-1])
-
-    def _scaled(self, scales: list[Numbers], gradient: Reals) -> Reals:
-        pairs = zip(self._unpacked(gradient), scales, strict=True)
-        return _packed([piece @ scale for piece, scale in pairs]) / len(scales)
+        return loss, _packed(gradients[::-1]), np.copy
 
 
 def table_ladder(

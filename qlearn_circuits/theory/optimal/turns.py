@@ -7,6 +7,7 @@ import numpy as np
 from ...support.arrays import Numbers, Reals
 
 _NO_PHASE = 1e-12
+"""A layer whose angles are all below this is rounding, and is left out."""
 
 
 class Layer(NamedTuple):
