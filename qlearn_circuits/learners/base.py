@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 _CHECKED_OUTCOMES = 2**20
 """Looking for ties in a longer distribution would take longer than the run."""
 _ROUNDING = 1e-14
+"""A success this close to 1 leaves no chance worth listing for any other outcome."""
 _TIE = 1e-6
 """Chances this close would take far more shots to tell apart than anyone may run."""
 

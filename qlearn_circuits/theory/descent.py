@@ -8,7 +8,15 @@ import numpy as np
 from ..support.arrays import Reals
 
 _MEMORY = 8
-_BACKTRACKS = 12
+"""The moves that L-BFGS remembers. Thirty save no steps on our problems."""
+_BACKTRACKS, _SHORTER = 12, 0.3
+"""A step that fails is cut to this share, so many times: to a millionth in all."""
+_SUFFICIENT = 1e-4
+"""Armijo's usual share of the gain that the gradient promises."""
+_DAMPING = 0.01
+"""The share of the mean curvature that is added to each, as some may be 0."""
+_TINY = 1e-100
+"""Keeps the scaling finite where all of them are."""
 
 Scaling = Callable[[Reals], Reals]
 """Multiplies a gradient by an estimate of the inverse curvature."""
@@ -40,9 +48,9 @@ def minimise(objective: Objective, point: Reals) -> Iterator[tuple[float, Reals]
             step += (weights.pop() - _dot(change, step) / product) * move
         for _ in range(_BACKTRACKS):
             new_loss, new_gradient, scaled = objective(point + step)
-            if new_loss < loss + 1e-4 * min(0.0, _dot(gradient, step)):
+            if new_loss < loss + _SUFFICIENT * min(0.0, _dot(gradient, step)):
                 break
-            step *= 0.3
+            step *= _SHORTER
         else:
             return
         change = new_gradient - gradient
@@ -51,12 +59,9 @@ def minimise(objective: Objective, point: Reals) -> Iterator[tuple[float, Reals]
         point, loss, gradient = point + step, new_loss, new_gradient
 
 
-def by_curvature(curvature: Reals, damping: float = 0.01) -> Scaling:
-    """The scaling for variables that each have a curvature of their own.
-
-    The share ``damping`` of the mean is added to each, as some may be 0.
-    """
-    scale = 1 / (curvature + damping * curvature.mean() + 1e-100)
+def by_curvature(curvature: Reals, damping: float = _DAMPING) -> Scaling:
+    """The scaling for variables that each have a curvature of their own."""
+    scale = 1 / (curvature + damping * curvature.mean() + _TINY)
     return lambda gradient: scale * gradient
 
 

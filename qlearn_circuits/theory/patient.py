@@ -15,6 +15,7 @@ import numpy as np
 from ..support.arrays import Numbers, Reals
 from ..support.checks import LimitError, fraction, integer, within_limit
 from ..support.progress import report
+from ..support.threads import one_thread
 from .descent import Scaling, by_curvature, minimise
 from .reflections import reflection_phases
 from .symmetry import Symmetry, WeightSymmetry
@@ -29,12 +30,25 @@ CERTAIN = 1 - 1e-9
 
 _WAY_OUT = "use the method 'amplified'"
 _DESCENT_WORK = MAX_WORK // 3
+"""One descent leaves work for at least two more."""
 _OPTIONAL_WORK = MAX_WORK // 30
+"""For retries and polishing, which a valid answer can do without: about a second."""
 _ATTEMPTS = 20
+"""The most fresh starts at one count. Small classes have local optima, and cheap starts."""
 _NOISE = (0.5, 2.0, 0.25, 1.0, 4.0)
+"""How far each start in turn is moved from the greedy schedule, in radians over all queries."""
 _MAX_STEPS = 3000
+"""Descents that converge at all do so in a few hundred."""
 _WINDOW = 15
+"""The steps over which a descent's progress is judged."""
+_STALLED, _POLISHED = 1e-2, 1e-4
+"""The share of the gap that a window must close, in an attempt and in polishing."""
+_QUERY_OVERHEAD, _ENTRIES_PER_UNIT = 1000, 40
+"""The work of one query's Python calls, and the matrix entries that take one unit, as timed."""
 _ROUNDING = 1e-12
+"""What rounding may take from a success."""
+_ROUNDED_COUNT = 1e-9
+"""A count of queries this far above a whole number is that number."""
 _AS_GOOD = 1e-7
 """A descent can end this far from its optimum, so closer successes count as the same."""
 
@@ -59,6 +73,7 @@ class PatientSchedule:
         return len(self.angles)
 
 
+@one_thread()
 def best_schedule(symmetry: Symmetry, queries: int, *, seed: int = 0) -> PatientSchedule:
     """Return the most successful schedule found with exactly ``queries`` phase queries.
 
@@ -76,6 +91,7 @@ def best_schedule(symmetry: Symmetry, queries: int, *, seed: int = 0) -> Patient
     return search.padded(search.simplest(search.polish(best), 0.0), queries)
 
 
+@one_thread()
 def shortest_schedule(symmetry: Symmetry, success: float, *, seed: int = 0) -> PatientSchedule:
     """Return a schedule with the fewest phase queries found to reach ``success``.
 
@@ -131,8 +147,8 @@ class _Search:
         self.trials: defaultdict[int, list[PatientSchedule]] = defaultdict(list)
         self.spent: Counter[int] = Counter()
         # Each query has a fixed overhead, and the transform on weights is a dense matrix.
-        dense = self.orbits**2 // 40 if isinstance(symmetry, WeightSymmetry) else 0
-        self.query_work = 1000 + self.orbits + dense
+        dense = self.orbits**2 // _ENTRIES_PER_UNIT if isinstance(symmetry, WeightSymmetry) else 0
+        self.query_work = _QUERY_OVERHEAD + self.orbits + dense
 
     def query(self, state: Numbers) -> Numbers:
         """Apply F·U_c·F†, which is its own adjoint."""
@@ -176,7 +192,7 @@ class _Search:
         """
         uniform, signs = self.symmetry.uniform, self.symmetry.signs
         rarer = min(float(np.sum(uniform[signs == sign] ** 2)) for sign in (1, -1))
-        return 2 * math.asin(math.sqrt(max(rarer, 1e-300)))
+        return 2 * math.asin(math.sqrt(max(rarer, math.ulp(0.0))))
 
     def ceiling(self, queries: int) -> float:
         """A proved bound on the success of any schedule."""
@@ -186,7 +202,7 @@ class _Search:
     def fewest(self, goal: float) -> int:
         """A proved lower bound on the queries that reach ``goal``."""
         angle = math.asin(math.sqrt(goal / self.pair)) - math.asin(self.symmetry.uniform[0])
-        return max(1, math.ceil(angle / self.turn - 1e-9))
+        return max(1, math.ceil(angle / self.turn - _ROUNDED_COUNT))
 
     def climb(self, goal: float, most: int) -> tuple[int, PatientSchedule]:
         """Add queries until ``goal`` is met. Return the last count that failed, and the best."""
@@ -210,14 +226,13 @@ class _Search:
         for row in angles:
             row -= np.angle(state)
             state = self.query(np.exp(1j * row) * state)
-        trials.append(self.descend(angles, goal, 1e-2, _DESCENT_WORK))
+        trials.append(self.descend(angles, goal, _STALLED, _DESCENT_WORK))
         self.spent[queries] += self.work - before
         return trials[-1]
 
     def retry(self, queries: int, goal: float) -> PatientSchedule:
         """Return the best of all attempts at this count, making more while they are cheap."""
         trials = self.trials[queries]
-        # Small classes have the most local optima, and the cheapest attempts.
         while (
             len(trials) < (_ATTEMPTS if queries > 1 else 1)
             and self.spent[queries] * len(trials) <= _OPTIONAL_WORK
@@ -228,7 +243,8 @@ class _Search:
 
     def polish(self, schedule: PatientSchedule) -> PatientSchedule:
         """Take the extra success that the same queries can cheaply give."""
-        polished = self.descend(schedule.angles[:-1], 1 - 2 * _ROUNDING, 1e-4, _OPTIONAL_WORK)
+        flawless = 1 - 2 * _ROUNDING
+        polished = self.descend(schedule.angles[:-1], flawless, _POLISHED, _OPTIONAL_WORK)
         return max(schedule, polished, key=_success)
 
     def descend(self, angles: Reals, goal: float, stall: float, work: int) -> PatientSchedule:

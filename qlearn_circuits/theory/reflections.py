@@ -6,7 +6,8 @@ import numpy as np
 
 from ..support.arrays import Numbers, Reals
 
-_ROUNDING = 1e-300
+_TINY = 1e-300
+"""Stands in for a divisor of 0, where any phase will do."""
 
 
 def reflection_phases(uniform: Reals, first: Numbers, queries: int) -> Reals:
@@ -29,10 +30,10 @@ def reflection_phases(uniform: Reals, first: Numbers, queries: int) -> Reals:
         state = query @ (state * [-1, 1])
     if queries > 1:
         # Success is largest with this much of the state on frequency 0.
-        spread = float(uniform[1:] @ np.abs(first[1:])) / (moved or _ROUNDING)
+        spread = float(uniform[1:] @ np.abs(first[1:])) / (moved or _TINY)
         wanted = uniform[0] ** 2 / (uniform[0] ** 2 + spread**2)
         stays, returns = (query[0] * state).real
-        cosine = (wanted - stays**2 - returns**2) / (2 * stays * returns or _ROUNDING)
+        cosine = (wanted - stays**2 - returns**2) / (2 * stays * returns or _TINY)
         phases[-2] = math.acos(np.clip(cosine, -1, 1))
         state = query @ (state * [np.exp(1j * phases[-2]), 1])
     phases[-1] = np.angle(state[1] * state[0].conjugate() * kept)

@@ -87,9 +87,8 @@ class Optimal(Plan):
         """
         if self.success_probability >= CERTAIN:
             return 1.0
-        return quantum_bound(
-            self.task, self.membership_queries, quick=self._needed is not None
-        ).value
+        quick = self._needed is not None
+        return quantum_bound(self.task, self.membership_queries, quick=quick).value
 
     @cached_property
     def fewest_queries(self) -> int | None:

@@ -10,6 +10,7 @@ from ...concepts.geometry.hadamard import Hadamard
 from ...concepts.rule import MAX_TABLE_SIZE
 from ...concepts.tasks import Task
 from ...support.checks import LimitError
+from ...support.threads import one_thread
 from ...theory.optimal import search
 from ...theory.optimal.layout import finished
 from ...theory.optimal.problem import Problem
@@ -44,6 +45,7 @@ class Finder:
         # Past the limit for tables, a task's answer is read off the concept.
         self.by_shifts = (self.plain or not self.table_queries) and self._symmetric
 
+    @one_thread()
     def shortest(self, success: float) -> tuple[Plan, int]:
         """A learner that reaches ``success``, and a proved count below which none does."""
         goal = min(success, CERTAIN)
@@ -68,14 +70,17 @@ class Finder:
             f"and that takes at least {least} queries; ask for less, or {_WAY_OUT}"
         )
 
+    @one_thread()
     def best(self, queries: int) -> Plan:
         """The most successful learner found with at most this many queries."""
         ready = self._ready(queries=queries) if queries else None
         if ready and ready.success_probability >= CERTAIN:
             return min(self.shortest(1.0)[0], ready, key=lambda plan: plan.queries)
         if not (ready and (self._symmetric or queries == 1)):
-            self._check_limit(min(queries, self.concepts.points, self.concepts.size - 1))
+            self._check_limit(min(queries, self._classical))
         solved = _SOLVED_SHIFTS if self.by_shifts else _SOLVED_CONCEPTS
+        if not self.by_shifts:
+            queries = min(queries, self._classical)
         bound = quantum_bound(self.task, queries, quick=self.concepts.size > solved)
         if bound.value >= CERTAIN:  # queries that certainty does not need are saved
             least = fewest_queries(self.task, CERTAIN, quick=True)
@@ -86,13 +91,18 @@ class Finder:
         goal = limit - search.EQUALLY_GOOD
         if ready and ready.success_probability >= goal:
             return ready
-        trial = search.best(self._ladder(goal, queries), goal)
+        trial = search.best(self._ladder(goal, queries, settle=True), goal)
         found = self._plan(trial, goal) if trial else None
         if found and (not ready or _lead(found, ready) > search.EQUALLY_GOOD):
             return found
         if not ready:
             raise LimitError(f"{self.task!r} is past the limits of optimal learning; {_WAY_OUT}")
         return ready
+
+    @property
+    def _classical(self) -> int:
+        """So many queries give certainty, one point or one concept at a time."""
+        return min(self.concepts.points, self.concepts.size - 1)
 
     @property
     def _symmetric(self) -> bool:
@@ -116,8 +126,8 @@ class Finder:
         if not self.by_shifts and self.table_queries < max(queries, 1):
             raise LimitError(
                 f"optimal learning on the table of {self.concepts!r} is limited to "
-                f"{self.table_queries} queries: at most {MAX_QUERIES}, and concepts² × points × "
-                f"queries at most {MAX_WORK:,}; {_WAY_OUT}"
+                f"{self.table_queries} queries: at most {MAX_QUERIES}, and concepts² × "
+                f"min(concepts, points) × queries at most {MAX_WORK:,}; {_WAY_OUT}"
             )
 
     @property
@@ -130,26 +140,25 @@ class Finder:
     def _fewest(self, goal: float, least: int, most: int, *, known: bool) -> Plan | None:
         # With shifts, patient learning is at most a query or two above the optimum.
         downwards = known and self.by_shifts
-        most = most if self.by_shifts else min(most, self.table_queries)
+        most = most if self.by_shifts else min(most, self.table_queries, self._classical)
         trial = search.fewest(partial(self._ladder, goal), goal, least, most, downwards)
         return self._plan(trial, goal) if trial else None
 
-    def _ladder(self, goal: float, queries: int) -> Iterator[search.Trial]:
+    def _ladder(self, goal: float, queries: int, *, settle: bool = False) -> Iterator[search.Trial]:
         """Learners that keep to the phase oracle come first, as every teacher can serve them."""
         if not self.by_shifts and max(queries, 1) > self.table_queries:
             return
         idling = self.bit_form and queries and (self.by_shifts or self._problem.gains_from_idling)
-        if not idling or self._phase_capacity >= goal:
-            yield from self._trials(goal, queries, idles=False)
-        if idling:
-            yield from self._trials(goal, queries, idles=True)
-
-    def _trials(self, goal: float, queries: int, *, idles: bool) -> Iterator[search.Trial]:
-        if self.by_shifts and (symmetry := self.concepts.geometry.symmetry):
-            options = {"idles": idles, "pointer": self.pointer}
-            return shift_ladder(symmetry, queries, goal, seed=self.seed, **options)
-        ladder = table_ladder(self._problem, queries, goal, idles=idles, seed=self.seed)
-        return search.while_gaining(ladder, goal)
+        forms = [False, True] if idling else [False]
+        if idling and self._phase_capacity < goal:
+            forms = [True]
+        for idles in forms:
+            options: dict[str, Any] = {"idles": idles, "seed": self.seed}
+            if self.by_shifts and (symmetry := self.concepts.geometry.symmetry):
+                yield from shift_ladder(symmetry, queries, goal, pointer=self.pointer, **options)
+            else:
+                ladder = table_ladder(self._problem, queries, goal, settle=settle, **options)
+                yield from search.while_gaining(ladder, goal)
 
     @cached_property
     def _problem(self) -> Problem:

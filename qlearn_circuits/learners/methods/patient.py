@@ -11,7 +11,7 @@ from ...concepts.base import ConceptClass
 from ...concepts.geometry.shifted import Shifted
 from ...support.arrays import Reals
 from ...support.checks import fraction, integer
-from ...theory.patient import PatientSchedule, best_schedule, shortest_schedule
+from ...theory.patient import CERTAIN, PatientSchedule, best_schedule, shortest_schedule
 from ...theory.symmetry import group_differences
 from ..base import NotApplicable, Plan
 from ..program import Program, box, prepare, query
@@ -19,6 +19,8 @@ from .impatient import Impatient
 
 if TYPE_CHECKING:
     from ...teachers.teacher import Oracles
+
+DEFAULT_SUCCESS = 0.99
 
 _SAME_PHASE = 1e-10
 """Rounding in a Fourier transform leaves phases that should be equal this close."""
@@ -32,7 +34,7 @@ def success_or_queries(success: Any, queries: Any, *, least: int) -> tuple[float
         return 1.0, integer("queries", queries, least)
     if success == 1 and success is not True:
         return 1.0, None
-    return fraction("success", 0.99 if success is None else success), None
+    return fraction("success", DEFAULT_SUCCESS if success is None else success), None
 
 
 class Patient(Plan):
@@ -66,7 +68,7 @@ class Patient(Plan):
         one_query = geometry.amplitudes[:1] ** 2
         if concepts.size == 2 and geometry.complement:  # the pair is known before any query
             self._adopt(PatientSchedule(np.zeros((0, 2)), self._shifts.symmetry.uniform, 1.0), True)
-        elif queries == 1 or one_query[0] >= min(success, 1 - 1e-12):
+        elif queries == 1 or one_query[0] >= min(success, CERTAIN):
             # The class's own transform is the optimum, and has the cheapest gates.
             self.membership_queries, self.successes = 1, one_query
         elif queries is None:

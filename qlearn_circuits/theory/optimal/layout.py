@@ -14,10 +14,7 @@ import scipy
 from ...support.arrays import Ints, Numbers, Reals
 from .problem import IDLE, Problem
 from .search import polish, reaches
-from .tables import TableTrial
-
-MAX_QUBITS = 10
-"""The widest transforms, as dense matrices on more qubits are not turned into gates."""
+from .tables import MAX_QUBITS, TableTrial
 
 _LOOKUP_QUBITS = 7
 """Transforms narrower than this are too cheap for a lookup to be worth its further qubits."""

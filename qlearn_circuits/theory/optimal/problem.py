@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import scipy
 
 from ...support.arrays import Bools, Ints, Reals
 
@@ -51,9 +52,21 @@ class Problem:
             return min(1.0, slots / (kinds.max() + 1))
         return min(1.0, float(np.sort(np.bincount(kinds, self.prior))[-slots:].sum()) + _ROUNDING)
 
-    def distinct_points(self) -> Ints:
-        """One of each set of points whose answers are equal, or opposite, for all concepts."""
-        return np.sort(np.unique(self.rows ^ self.rows[0], axis=1, return_index=True)[1])
+    def telling_points(self, most: int) -> Ints:
+        """At most this many points, no two with equal or opposite answers for all concepts.
+
+        Where some must go, it keeps enough to tell all concepts apart, and then those that split
+        the concepts most evenly. So ``most`` must be at least the number of concepts.
+        """
+        columns = np.packbits(self.rows ^ self.rows[0], axis=0)
+        points = np.sort(np.unique(columns, axis=1, return_index=True)[1])
+        if len(points) <= most:
+            return points
+        signs = self.signs[points].T
+        spanning = scipy.linalg.qr(signs, mode="r", pivoting=True)[1][: len(signs)]
+        imbalance = np.abs(signs.sum(axis=0))
+        imbalance[spanning] = -1
+        return np.sort(points[np.argsort(imbalance, kind="stable")[:most]])
 
     @property
     def gains_from_idling(self) -> bool:

@@ -38,12 +38,15 @@ class Effort(NamedTuple):
     """Of the way to the target that it covers, on a logarithmic scale."""
     gain: float
     """By which it lowers the loss."""
+    budget: float = 1.0
+    """Whatever its progress, it ends after this share of the search's work for one learner."""
 
 
 _TRYING = Effort(share=0.02, gain=math.inf)
 _COMPARING = Effort(share=0.02, gain=3e-5)
 """Learners that miss the goal are taken far enough to be ranked."""
-_POLISHING = Effort(share=0.002, gain=1e-6)
+_POLISHING = Effort(share=0.002, gain=1e-6, budget=0.1)
+"""The last digits are worth a few seconds."""
 
 
 class Trial(Protocol):
@@ -51,6 +54,7 @@ class Trial(Protocol):
 
     queries: int
     success: float
+    polished: bool
 
     def improve(self, goal: float, effort: Effort) -> None:
         """Descend until the success is ``goal``, or until :func:`descend` gives up."""
@@ -80,7 +84,9 @@ def descend(objective: Objective, point: Reals, target: float, effort: Effort, s
 
 def polish(trial: Trial) -> None:
     """Take all the success that this size of learner can give."""
-    trial.improve(FLAWLESS, _POLISHING)
+    if not trial.polished:
+        trial.improve(FLAWLESS, _POLISHING)
+    trial.polished = True
 
 
 def reaches(trial: Trial, goal: float, effort: Effort = _TRYING) -> bool:

@@ -99,6 +99,8 @@ class ShiftLearner:
 class ShiftTrial:
     """The directions of one size of learner, from a seeded start near patient learning's."""
 
+    polished = False
+
     def __init__(self, size: Size, queries: int, random: np.random.Generator) -> None:
         self.size, self.queries, self.success = size, queries, 0.0
         # One idle column is enough, as a query does nothing to tell two apart. It comes first.
@@ -123,7 +125,7 @@ class ShiftTrial:
             self.success = float(orbits.uniform[0]) ** 2
             return
         report(f"optimal learning: {self.queries} queries, {orbits.size * workspace:,} states")
-        steps = min(_MAX_STEPS, _DESCENT_WORK // self.size.work(self.queries))
+        steps = min(_MAX_STEPS, int(effort.budget * _DESCENT_WORK / self.size.work(self.queries)))
         target = 1 - math.sqrt(aim(goal))
         self._point = descend(self._loss, self._point, target, effort, steps)
         self.success = min(1.0, (1 - self._loss(self._point)[0]) ** 2)

@@ -21,17 +21,22 @@ from .problem import IDLE, Problem
 from .search import Effort, aim, descend
 
 MAX_WORK = 2**28
-"""The limit on slots × concepts² × queries, at which a step takes about half a second."""
+"""The limit on slots × concepts² × queries, at which a step takes about a quarter of a second."""
 MAX_QUERIES = 64
+MAX_ENTRIES = 2**24
+MAX_QUBITS = 10
+"""The widest transforms, as dense matrices on more qubits are not turned into gates."""
 
-_DESCENT_WORK = 100 * MAX_WORK
-"""One descent ends after about a minute, however large the learner."""
+_DESCENT_WORK = 200 * MAX_WORK
+"""The descents on one learner end after about a minute, however large it is."""
 _MAX_STEPS = 2000
 """Certainty on the very edge of the possible has taken up to 900."""
 _ROUNDS = 12
 """Of reweighting. Three or four usually level the concepts' errors."""
 _SHARPNESS = 4.0
 """A concept whose error is a quarter above the mean gains a factor e in weight."""
+_WIDE_WORK = MAX_WORK // 4
+"""A wide table keeps as many of its points as this affords, which leaves room for a workspace."""
 _MANY_POINTS = 256
 """Among fewer, a repeated point is worth keeping: it is room that costs no qubit."""
 _ROUNDING = 1e-14
@@ -51,13 +56,15 @@ class _Step(NamedTuple):
 class TableTrial:
     """The isometries of a learner with given slots for each query."""
 
+    polished = False
+
     def __init__(self, problem: Problem, slots: list[Ints], guesses: list[Numbers]) -> None:
         """``guesses`` are the states to start near: before each query, and then at the end."""
         self.problem, self.slots, self.queries, self.success = problem, slots, len(slots), 0.0
         self._signs = [problem.signs[points] for points in slots]
         count = len(problem.rows)
         self._weights = np.full(count, 1 / count) if problem.prior is None else problem.prior
-        self._sharpness = 0.0
+        self._sharpness, self._steps_left = 0.0, 0
         isometries, factor = [], np.ones((1, count))
         for index, guess in enumerate(guesses):
             isometries.append(scipy.linalg.polar(guess @ factor.conj().T)[0])
@@ -75,17 +82,19 @@ class TableTrial:
         widest = max(map(len, self.slots), default=1)
         report(f"optimal learning: {self.queries} queries, {widest:,} states")
         work = max(1, _work(len(self.problem.rows), widest, self.queries))
-        steps = min(_MAX_STEPS, _DESCENT_WORK // work)
+        steps, self._steps_left = _MAX_STEPS, int(effort.budget * _DESCENT_WORK / work)
         allowed = 1 - aim(goal)
         target, best = allowed, (self.success, self._point)
         for _ in range(_ROUNDS):
+            # Half is kept back for the rounds that level the errors.
+            steps = min(steps, self._steps_left // 2 + 1)
             self._point = descend(self._loss, self._point, target, effort, steps)
             self._point = _packed([orthonormal(each)[0] for each in self._unpacked(self._point)])
             errors = self._errors(self.states()[-1])
             best = max(best, (self.problem.score(1 - errors), self._point), key=lambda b: b[0])
             self._weights = self._tilted(errors)[1]
             mean, worst = float(self._weights @ errors), float(errors.max())
-            if self.problem.prior is not None or best[0] >= goal:
+            if self.problem.prior is not None or best[0] >= goal or self._steps_left <= 0:
                 break
             # At best the worst error comes down to the mean, which may itself be too high.
             if worst - mean < min(effort.gain, (mean - allowed) / 10):
@@ -122,6 +131,7 @@ class TableTrial:
     def _loss(self, point: Reals) -> tuple[float, Reals, Scaling]:
         """The weighted error, and its gradient by the adjoint method. Scaling slows it down."""
         steps = self._forward(point)
+        self._steps_left -= 1
         loss, weights = self._tilted(self._errors(steps[-1].state))
         adjoint = np.where(self.problem.right, -2 * weights * steps[-1].state, 0)
         gradients = []
@@ -134,20 +144,32 @@ class TableTrial:
 
 
 def table_ladder(
-    problem: Problem, queries: int, goal: float, *, idles: bool, seed: int
+    problem: Problem, queries: int, goal: float, *, idles: bool, settle: bool, seed: int
 ) -> Iterator[TableTrial]:
-    """Trials with ever more slots, up to the limit. It skips those too small for ``goal``."""
+    """Trials with ever more slots, up to the limit, but none that is too small for ``goal``.
+
+    Args:
+        problem: What is to be learned.
+        queries: The number of queries.
+        goal: The success that is sought.
+        idles: Whether part of the state may sit out a query.
+        settle: Whether to try the largest even if it is too small.
+        seed: For the starting points.
+    """
     random, count = np.random.default_rng(seed), len(problem.rows)
     rungs = list(_rungs(problem, queries, idles))
     for slots in rungs:
-        if slots is rungs[-1] or problem.capacity(len(slots[-1])) >= goal:
+        room = min(len(slots[-1]), 2**MAX_QUBITS) if slots else count
+        if problem.capacity(room) >= goal or (settle and slots is rungs[-1]):
             guesses = [_noise(random, len(each), count) for each in slots]
             yield TableTrial(problem, slots, [*guesses, np.eye(count, dtype=complex)])
 
 
 def most_queries(concepts: int, points: int) -> int:
     """The most queries that the search takes on for a table of this shape."""
-    return min(MAX_QUERIES, MAX_WORK // _work(concepts, points, 1))
+    if concepts * points > MAX_ENTRIES:
+        return 0
+    return min(MAX_QUERIES, MAX_WORK // _work(concepts, min(points, concepts), 1))
 
 
 def _rungs(problem: Problem, queries: int, idles: bool) -> Iterator[list[Ints]]:
@@ -156,7 +178,9 @@ def _rungs(problem: Problem, queries: int, idles: bool) -> Iterator[list[Ints]]:
     if queries == 0:
         yield []
         return
-    points = problem.distinct_points() if width > _MANY_POINTS else np.arange(width)
+    points = np.arange(width)
+    if width > _MANY_POINTS:
+        points = problem.telling_points(max(count, _WIDE_WORK // _work(count, 1, queries)))
     # Nothing is known before the first query, so it has no use for a second slot on any point.
     doublings = (count - 1).bit_length() if queries > 1 else 0
     for power in range(doublings + 1):
