@@ -165,7 +165,7 @@ def test_a_device_that_is_down_is_refused(cloud):
 def test_noise_is_submitted_only_if_the_user_insists(cloud):
     grover = ql.Grover(16)
     arguments = ql.plan(grover, iterations=12), grover.teacher(5), "ibm_medium"
-    with pytest.raises(ValueError, match=r"only noise.*--insist"):
+    with pytest.raises(ValueError, match=r"Nothing was submitted.*--insist"):
         ql.submit(*arguments, shots=100)
     assert not cloud.jobs
     assert ql.submit(*arguments, shots=100, insist=True).job_id == "job0"
