@@ -72,7 +72,10 @@ def learn(
         check_writable(problem.subject.context, "plot", force)
         target_rows = problem.target_rows()
         from ..running.learning import learn as run
+        from ..running.mitigation import require_mitigation
 
+        if mitigate:
+            require_mitigation()
         runner = ibm.runner(backend, timeout)
         planned = problem.plan_on(runner, best_plan)
         how = asdict(building) | {"until_confirmed": until_confirmed, "check": check}
