@@ -43,9 +43,8 @@ def constructions(gate, models=MODELS, works=(0, 1, 200)):
                 except TooFewWorkQubits:
                     continue
                 key = (model, index, flat.width, len(flat.ops))
-                if key not in seen and (
-                    flat.width <= 9 or not model.offers(cost_models.Feature.T_GATES)
-                ):
+                too_wide = flat.width > 9 and model.offers(cost_models.Feature.T_GATES)
+                if key not in seen and not too_wide:
                     seen.add(key)
                     yield flat.to_circuit()
 

@@ -163,6 +163,13 @@ def test_working_out_the_frequency():
         assert chances[words == j ^ j >> 1].sum() > 1 - sketch.error.leak**2 / 4
 
 
+def test_a_long_ships_signs_from_the_frequency():
+    gate = gates.ShipFilterGate(20, 7, 0.4, [0.0, 0.9, 0.0, 0.0, 0.0])
+    sketch = next(gate.by_transforms(GATES.within(0.02), 99))
+    assert sketch.width > 15
+    assert_within_its_error(lowering_for(GATES).flatten(sketch, 0), gate.matrix(), columns=1)
+
+
 @given(st.integers(1, 9), st.integers(1, 999), st.integers(0, 999), st.integers(1, 999))
 def test_fixed_point_is_within_its_slack(inputs, numerator, start, denominator):
     weights, first, point = fixed_point(inputs, numerator, start, denominator, 100)
