@@ -28,6 +28,8 @@ from .options import CompileOptions
 
 _RING_SHARE = 0.5
 """Of the tolerance. Rotations get all that the rings leave, and halving theirs costs 3 T each."""
+_SURE_ADDITIONS = 4
+"""A register that serves more transforms than this has paid for its preparation."""
 _FEW_ANGLES = 32
 """Synthesis takes 10 ms an angle. With more angles than this, the estimate's errors average out."""
 _GATES_PER_T = 2.5
@@ -42,6 +44,8 @@ class TCircuit:
         self._folded = {sketch: folded(sketch) for sketch in expansion.runs}
         counts = [(t_count(self._folded[s]), runs) for s, runs in expansion.runs.items()]
         self._register = gradient_state(max((count.gradient for count, _ in counts), default=0))
+        self.additions = sum(runs for count, runs in counts if count.gradient)
+        """How many of the gates that run use the gradient register."""
         counts.append((t_count(self._register), 2))
         self._plain = sum(count.t_gates * runs for count, runs in counts)
         self.rotations: Counter[float] = Counter()
@@ -119,7 +123,8 @@ def fewest_t_gates(
         if not fits(ways[0]) and reserved <= options.work_cap:
             with suppress(LimitError):
                 ways.append(built(True, reserved))
-        ways.insert(0, built(gradient=False))
+        if not (fits(ways[0]) and ways[0].additions > _SURE_ADDITIONS):
+            ways.insert(0, built(gradient=False))
     return min(filter(fits, ways), key=lambda way: (way.t_gates is None, way.t_gates or 0))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..synthesis.arithmetic import controlled_shift_by_carries, shift_by_carries
+from ..synthesis.arithmetic import controlled_shift_by_carries, shift_by_carries, shift_by_counting
 from ..synthesis.constructions import construction
 from ..synthesis.cost_models import CostModel, Feature
 from ..synthesis.fourier import shift
@@ -16,6 +16,8 @@ from .interval import IntervalPhaseGate
 
 SMALL_QUBITS = 5
 """Up to this width a matrix, at 423 CX, can beat arithmetic, and needs no work qubits."""
+_FOURIER_QUBITS = 16
+"""On a wider register, adding by carries takes far fewer gates than a Fourier transform."""
 
 
 class ShiftGate(StructuredGate):
@@ -33,7 +35,13 @@ class ShiftGate(StructuredGate):
 
     @construction()
     def _in_fourier_basis(self, model: CostModel, work: int) -> Iterator[Sketch]:
-        yield shift(self.data_qubits, model, self.amount)
+        carries_fit = model.offers(Feature.GATES) and work >= self.data_qubits and self.amount
+        if self.data_qubits <= _FOURIER_QUBITS or not carries_fit:
+            yield shift(self.data_qubits, model, self.amount)
+
+    @construction(Feature.MULTI_CONTROL)
+    def _by_counting(self, model: CostModel, work: int) -> Iterator[Sketch]:
+        yield shift_by_counting(self.data_qubits, self.amount)
 
     @construction(Feature.GATES)
     def _by_carries(self, model: CostModel, work: int) -> Iterator[Sketch]:
@@ -43,6 +51,10 @@ class ShiftGate(StructuredGate):
 
 class _ControlledShiftGate(MiddleControlledGate):
     gate: ShiftGate
+
+    @construction(Feature.MULTI_CONTROL)
+    def _by_counting(self, model: CostModel, work: int) -> Iterator[Sketch]:
+        yield shift_by_counting(self.gate.data_qubits, self.gate.amount, control=True)
 
     @construction(Feature.GATES)
     def _by_carries(self, model: CostModel, work: int) -> Iterator[Sketch]:

@@ -4,6 +4,8 @@ import bisect
 import math
 from collections.abc import Sequence
 
+from qiskit.circuit.library import XGate
+
 from .cost_models import CostModel
 from .fourier import shift
 from .sketch import Sketch, turn
@@ -45,6 +47,21 @@ def controlled_shift_by_carries(bits: int, amount: int) -> Sketch:
         up.extend(step.framed())
         down = Sketch(bits).cx(carry, bit).extend(step.framed().inverse()).extend(down)
     return up.extend(down)
+
+
+def shift_by_counting(bits: int, amount: int, control: bool = False) -> Sketch:
+    """|x⟩ → |x + amount⟩ as few steps of ±2^k, each a cascade of flips with many controls."""
+    sketch = Sketch(bits + 1 if control else bits)
+    for low in range(bits):
+        if amount >> low & 1:
+            step = Sketch(sketch.width)
+            for top in reversed(range(low, bits)):
+                controls = [*range(low, top), *range(bits, sketch.width)]
+                step.add(XGate().control(len(controls), annotated=False), *controls, top)
+            down = amount >> low & 3 == 3  # a run of ones is cheaper as one step down and one up
+            sketch.extend(step.inverse() if down else step)
+            amount += 2**low if down else -(2**low)
+    return sketch
 
 
 def signs_by_subtraction(bits: int, edges: Sequence[int], model: CostModel) -> Sketch:

@@ -25,7 +25,7 @@ class Feature(enum.Flag):
     MATRICES = enum.auto()
     """It applies a diagonal, or a small matrix, in one step."""
     MULTI_CONTROL = enum.auto()
-    """It applies a phase with any number of controls in one step."""
+    """It applies a phase or a flip with any number of controls in one step."""
     LINE = enum.auto()
     """Its qubits stand in a line, so that gates between neighbours are the cheapest."""
     T_GATES = enum.auto()
@@ -152,12 +152,13 @@ class Statevector(_Aer):
     _INSTRUCTION_SECONDS, _ENTRY_SECONDS, _AMPLITUDE_SECONDS = 25e-6, 0.4e-6, 1e-9
     _PARTIAL_PASS = 0.3
     """A permutation or a controlled phase touches only part of the state."""
-    _MATRIX_ENTRY = 1 / 50
+    _MATRIX_ENTRY = 1 / 4
     """A matrix is handed over as an array, and a diagonal entry by entry."""
 
     def accepts(self, op: Operation) -> bool:
-        is_phase = isinstance(op, lib.MCPhaseGate) and op.name == "mcphase"
-        return is_phase or isinstance(op, AerMultiplexer) or super().accepts(op)
+        if isinstance(op, lib.MCPhaseGate | lib.MCXGate) and op.name in ("mcphase", "mcx"):
+            return True
+        return isinstance(op, AerMultiplexer) or super().accepts(op)
 
     def price(self, sketch: Sketch) -> float:
         return self.seconds(sketch, sketch.width)
@@ -175,6 +176,8 @@ class Statevector(_Aer):
             elif op.name == "diagonal":
                 entries += 2 ** len(on)
                 passes += 2
+            elif op.name in ("ccx", "mcx"):
+                passes += 2.0 ** (2 - len(on)) * self._PARTIAL_PASS
             else:
                 passes += self._PARTIAL_PASS if op.name in ("x", "cx", "cp", "mcphase") else 1
         loading = self._INSTRUCTION_SECONDS * len(sketch.ops) + self._ENTRY_SECONDS * entries

@@ -65,8 +65,9 @@ class Lowering:
         """
         self.model = self.model.within(tolerance)
         while (total := error()).bound > tolerance:
+            shares = self.model.approximations  # too few, or the sum is over by a rounding error
             self.model = self.model.within(
-                tolerance, max(total.gates, self.model.approximations + 1)
+                tolerance, total.gates if total.gates > shares else 2 * shares
             )
             self._built = {key: got for key, got in self._built.items() if not got[1].error.gates}
         return total

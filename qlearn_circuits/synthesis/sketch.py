@@ -127,7 +127,7 @@ class Sketch:
     def inverse(self) -> "Sketch":
         inverse = Sketch(self.width, -self.phase)
         distinct = {id(op): op for op, _ in self.ops}
-        inverses = {key: op.inverse() for key, op in distinct.items()}
+        inverses = {key: _inverse(op) for key, op in distinct.items()}
         inverse.ops = [(inverses[id(op)], on) for op, on in reversed(self.ops)]
         end, inverse.error = len(self.ops), self.error
         inverse.frame = [range(end - run.stop, end - run.start) for run in self.frame]
@@ -163,3 +163,9 @@ class Sketch:
 def set_bits(mask: int) -> Iterable[int]:
     """The positions of the ones in ``mask``, lowest first."""
     return (i for i, digit in enumerate(reversed(f"{mask:b}")) if digit == "1")
+
+
+def _inverse(op: Operation) -> Operation:
+    if isinstance(op, lib.UnitaryGate):  # Qiskit would check the matrix again, for seconds
+        return lib.UnitaryGate(op.to_matrix().conj().T, check_input=False)
+    return op.inverse()
