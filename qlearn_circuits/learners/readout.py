@@ -1,7 +1,7 @@
 """How the word that a circuit measures becomes an answer."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from ..concepts.tasks import Task
@@ -18,12 +18,14 @@ class Readout:
     """From a word to its answer, unless the word is the answer."""
     labels: bool = True
     """Whether a word is a concept's label, which an equivalence query can confirm."""
+    twins: Sequence[Sequence[int]] = ()
+    """The groups of labels whose concepts have equal rows, and so equal answers."""
 
     @classmethod
     def of_concept(cls, task: Task) -> "Readout":
         """For a learner that finds the concept, whatever the task asks about it."""
         answer = None if task.names_concept else task.answer
-        return cls(task.concepts.qubits, task.concepts.size, answer)
+        return cls(task.concepts.qubits, task.concepts.size, answer, twins=task.concepts.twins())
 
     @classmethod
     def of_answer(cls, task: Task) -> "Readout":
@@ -32,6 +34,20 @@ class Readout:
             return cls.of_concept(task)
         words = len(task.values)
         return cls(max((words - 1).bit_length(), 1), words, task.values.__getitem__, labels=False)
+
+    def confirm(self, label: int, ask: Callable[[int], tuple[bool, int]]) -> tuple[int | None, int]:
+        """The label that the teacher accepts for this outcome, if any, and the calls that took.
+
+        No membership query tells twins apart, so the target may be any twin of ``label``.
+        """
+        twins = (twin for group in self.twins if label in group for twin in group if twin != label)
+        queries = 0
+        for candidate in (label, *twins):
+            yes, calls = ask(candidate)
+            queries += calls
+            if yes:
+                return candidate, queries
+        return None, queries
 
     def answers(self, counts: Mapping[int, int]) -> Counter[int]:
         """Shots by answer. Words that are no answer are kept only where words are answers."""

@@ -64,7 +64,7 @@ def narrow_tables(wires: Sequence[int], angles: Reals) -> Sketch:
     table = angles.reshape((2,) * len(wires), order="F").transpose(order).ravel(order="F")
     rows = len(table) >> kept
     by_parity = scipy.linalg.hadamard(rows) @ table.reshape(rows, -1) / rows
-    sketch = Sketch(0).extend(diagonal(by_parity[0], _LINE), line[:kept])
+    sketch = Sketch(line[-1] + 1).extend(diagonal(by_parity[0], _LINE), line[:kept])
     rest = line[kept:]
     for place in range(len(rest)):
         # Aer would not put back the qubits that it moves for a gate between distant ones.
