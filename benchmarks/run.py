@@ -1,6 +1,6 @@
 """Rebuild the comparison with stock Qiskit, side by side, as Markdown tables.
 
-python benchmarks/run.py [gates] [oracles] [time] [width] [planning]
+python benchmarks/run.py [gates] [rings] [t] [oracles] [time] [width] [planning]
 """
 
 import multiprocessing
@@ -18,6 +18,7 @@ from qiskit.transpiler import Target
 
 import qlearn_circuits as ql
 from qlearn_circuits.compiling.costs import typical_target
+from qlearn_circuits.compiling.options import TOLERANCE
 
 SHOTS = 1000
 Row = Iterable[object]
@@ -45,6 +46,36 @@ def gates() -> Iterator[Row]:
             against[1],
             ours.num_qubits,
         )
+
+
+def rings() -> Iterator[Row]:
+    yield "Class", "Transforms", "Dense transforms alone, CX", "Our whole circuit, CX", "Our qubits"
+    ships = [(40, 3), (100, 3), (101, 4), (1000, 3), (1000, 4), (1009, 3), (1000, 301), (10007, 5)]
+    plans = [ql.plan(ql.Battleship(*ship)) for ship in ships]
+    once = [ql.Battleship(1_000_003, 3), ql.Battleship(1_000_003, 333_334)]
+    once += [ql.Paley(1019), random_shift(1009), random_shift(30, 35)]
+    for plan in (*plans, *(ql.plan(concepts, "impatient") for concepts in once)):
+        cost = ql.cost(plan)
+        calls = cost.parts["transform"].calls
+        dense = calls * stock.dense_cx(plan.concepts.qubits)
+        yield f"`{plan.concepts}`", calls, f"{dense:,}", f"{cost.two_qubit_gates:,}", cost.qubits
+
+
+def t_gates() -> Iterator[Row]:
+    yield "Class", "Stock T", "Our T", "Stock ÷ ours", "`total_t_gates`", "Our qubits"
+    device = Target.from_configuration(["cx", "h", "s", "sdg", "t", "tdg", "x", "z", "measure"])
+    ships = [(16, 3), (64, 3), (256, 3), (256, 37), (256, 63), (256, 128), (512, 4), (1024, 301)]
+    others = [ql.Battleship(100, 3), ql.Battleship(1000, 3), ql.Majority(64)]
+    compared = [*map(ql.Majority, (4, 8, 10)), *(ql.Battleship(*ship) for ship in ships)]
+    for concepts in (*compared, *others):
+        plan, target = ql.plan(concepts), typical_target(concepts)
+        ours = ql.compile_for(plan.circuit(concepts.teacher(target)), device)
+        count, against = stock.t_gates(ours), ("", "")
+        if concepts in compared:
+            theirs = stock.t_count(concepts, target, plan.iterations, TOLERANCE)
+            against = f"{theirs:,}", f"{theirs / count:.1f}"
+        counted = f"{ql.cost(plan).total_t_gates:,}"
+        yield f"`{concepts}`", against[0], f"{count:,}", against[1], counted, ours.num_qubits
 
 
 def oracles() -> Iterator[Row]:
@@ -118,7 +149,11 @@ def wide_run(concepts: ql.ConceptClass) -> Row:
 
 def width() -> Iterator[Row]:
     yield "Class", "Method", "Predicted", "Measured", "Seconds", "Peak MB"
-    classes = [ql.BernsteinVazirani(1000), *map(ql.Majority, (32, 64, 128))]
+    classes = [
+        ql.Battleship(10007, 5),
+        ql.BernsteinVazirani(1000),
+        *map(ql.Majority, (32, 64, 128)),
+    ]
     yield from each_alone(partial(wide_run, concepts) for concepts in classes)
 
 
@@ -141,6 +176,9 @@ PLANNING: dict[str, Callable[[], object]] = {
         ql.Battleship(4096, 1023), "patient"
     ),
     "Cost of `Battleship(2**24, 3)`": lambda: ql.cost(ql.plan(ql.Battleship(2**24, 3))),
+    "Cost of `Battleship(10**9 + 7, 10**8)`, with its T gates": lambda: ql.cost(
+        ql.plan(ql.Battleship(10**9 + 7, 10**8))
+    ).summary(),
     "Optimal measurement, 32 random complex states": lambda: ql.optimal_measurement(
         random_states(32)
     ),
@@ -158,7 +196,15 @@ def planning() -> Iterator[Row]:
     yield from each_alone(partial(planned, name) for name in PLANNING)
 
 
-TABLES = {"gates": gates, "oracles": oracles, "time": timing, "width": width, "planning": planning}
+TABLES = {
+    "gates": gates,
+    "rings": rings,
+    "t": t_gates,
+    "oracles": oracles,
+    "time": timing,
+    "width": width,
+    "planning": planning,
+}
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or TABLES:

@@ -9,6 +9,7 @@ import numpy as np
 from qiskit import QuantumCircuit, transpile
 from qiskit.circuit.library import DiagonalGate, QFTGate, ZGate, grover_operator
 from qiskit.synthesis import synth_mcx_1_clean_kg24
+from qiskit.transpiler import generate_preset_clifford_t_pass_manager
 from qiskit_aer import AerSimulator
 
 import qlearn_circuits as ql
@@ -116,6 +117,30 @@ def cx_count(concepts: ql.ConceptClass, target: int, iterations: int) -> int:
         compiled = transpile(circuit, basis_gates=BASIS, optimization_level=3, seed_transpiler=1)
         counts.append(compiled.count_ops().get("cx", 0))
     return min(counts)
+
+
+def t_count(concepts: ql.ConceptClass, target: int, iterations: int, tolerance: float) -> int:
+    """By Qiskit's Clifford+T pass manager, whose rotations share the tolerance equally."""
+    counts = []
+    for oracle in oracles(concepts, target, work=True):
+        circuit = amplified(concepts, target, oracle, iterations)
+        plain = transpile(circuit, basis_gates=BASIS, optimization_level=1, seed_transpiler=1)
+        angles = np.array([item.params[0] for item in plain.data if item.name == "rz"])
+        rotations = max(np.count_nonzero(np.abs(np.sin(4 * angles)) > 1e-9), 1)
+        errors = {"rz_synthesis_error": tolerance / rotations, "rz_cache_error": 1e-14}
+        manager = generate_preset_clifford_t_pass_manager(rz_synthesis_config=errors)
+        counts.append(t_gates(manager.run(circuit)))
+    return min(counts)
+
+
+def t_gates(circuit: QuantumCircuit) -> int:
+    names = circuit.count_ops()
+    return int(names.get("t", 0) + names.get("tdg", 0))
+
+
+def dense_cx(qubits: int) -> int:
+    """What Qiskit's Shannon decomposition takes for a matrix without structure."""
+    return (22 * 4**qubits - 72 * 2**qubits + 80) // 48
 
 
 def run(concepts: ql.ConceptClass, target: int, iterations: int, shots: int, level: int) -> int:

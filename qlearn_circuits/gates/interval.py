@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from ..support.checks import integer
 from ..synthesis.arithmetic import fewest_blocks, signs_by_subtraction
 from ..synthesis.comparator import comparators
 from ..synthesis.constructions import construction
@@ -39,7 +40,7 @@ class IntervalPhaseGate(DiagonalRule):
     self_inverse = True
 
     def __init__(self, bits: int, edges: Iterable[int], *, gray: bool = False) -> None:
-        counts = Counter(edges)
+        bits, counts = integer("bits", bits, 1), Counter(integer("edge", e, 0) for e in edges)
         self.edges = tuple(sorted(e for e in counts if counts[e] % 2 and e < 2**bits))
         self.gray = gray
         super().__init__("interval_phase", bits)

@@ -7,6 +7,7 @@ import numpy as np
 from qiskit.circuit.library import MCPhaseGate, PauliGate
 from qiskit.synthesis import synth_mcp_noaux_default
 
+from ..support.checks import integer
 from ..synthesis.conjunction import conjunction
 from ..synthesis.constructions import construction
 from ..synthesis.cost_models import CostModel, Feature
@@ -37,7 +38,8 @@ class PointPhaseGate(DiagonalRule):
     def __init__(
         self, bits: int, point: int, angle: float = math.pi, label: str | None = None
     ) -> None:
-        self.point, self.angle = point, angle
+        bits = integer("bits", bits, 0)
+        self.point, self.angle = integer("point", point, 0, 2**bits - 1), angle
         self.bond = bits // 2 + 2
         self.self_inverse = angle == math.pi
         super().__init__("point_phase", bits, label=label)

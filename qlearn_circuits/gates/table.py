@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..support.arrays import Reals, read_only
+from ..support.checks import integer
 from ..synthesis.constructions import construction
 from ..synthesis.cost_models import CostModel, Feature
 from ..synthesis.diagonal import diagonal
@@ -33,6 +34,7 @@ class TablePhaseGate(DiagonalRule):
     """
 
     def __init__(self, bits: int, angles: Reals) -> None:
+        integer("the number of angles", len(angles), 0, 2 ** integer("bits", bits, 0))
         self.angles = read_only(np.pad(np.asarray(angles, dtype=float), (0, 2**bits - len(angles))))
         self.self_inverse = are_signs(self.angles)
         self.bond = 4 if bits <= 2 else math.inf

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from qiskit.circuit.library import UniformSuperpositionGate
 
+from ..support.checks import integer
 from ..synthesis.constructions import construction
 from ..synthesis.cost_models import CostModel
 from ..synthesis.sketch import Sketch
@@ -28,7 +29,7 @@ class UniformGate(StructuredGate):
     bond = 4
 
     def __init__(self, bits: int, size: int) -> None:
-        self.size = size
+        self.size = size = integer("size", size, 1, 2 ** integer("bits", bits, 0))
         self.self_inverse = size.bit_count() == 1
         super().__init__("uniform", bits, label="H" if size == 2**bits else "Uniform")
 

@@ -257,3 +257,18 @@ def test_a_gate_cannot_be_changed():
         table.angles[0] = 1
     assert_implements(table, np.diag([1, np.exp(1j)]))
     assert_implements(box, np.array([[1, 1], [1, -1]]) / np.sqrt(2))
+
+
+@pytest.mark.parametrize(
+    ("kind", "arguments", "named"),
+    [
+        (gates.PointPhaseGate, (2, 4), "point"),
+        (gates.IntervalPhaseGate, (3, [-1, 2]), "edge"),
+        (gates.UniformGate, (2, 5), "size"),
+        (gates.TablePhaseGate, (1, [0.1, 0.2, 0.3]), "number of angles"),
+        (gates.RingFourierGate, (1,), "size"),
+    ],
+)
+def test_bad_arguments_are_named(kind, arguments, named):
+    with pytest.raises(ValueError, match=f"{named} must be"):
+        kind(*arguments)
