@@ -1,7 +1,7 @@
 """Time the ceilings, beside the same program written plainly in CVXPY.
 
-    python benchmarks/ceilings.py           # about a minute
-    python benchmarks/ceilings.py --large   # about five more
+    python benchmarks/ceilings.py           # about two minutes
+    python benchmarks/ceilings.py --large   # about three more
 
 Times are CPU seconds, and include checking the proof. Set OPENBLAS_NUM_THREADS=1 to time one core.
 """
@@ -73,12 +73,13 @@ def main() -> None:
         ("random 16 × 8", random_table(16, 8, 0.25), 2, True),
         ("random 32 × 16", random_table(32, 16, 0.15), 2, True),
         ("random 32 × 32", random_table(32, 32, 0.07), 2, True),
-        ("random 32 × 32", random_table(32, 32, 0.07), 3, False),
+        ("sparser 32 × 32", random_table(32, 32, 0.035), 3, False),
         ("Majority(64)", ql.Majority(64), 3, False),
         ("Majority(64)", ql.Majority(64), 4, False),
         ("weight 2 or 6, of 8 bits", by_weight(8, (2, 6)), 4, False),
         ("weight over 5, of 10 bits", by_weight(10, range(6, 11)), 4, False),
         ("weight 3 or 7, of 10 bits", by_weight(10, (3, 7)), 5, False),
+        ("AND of 10 bits", by_weight(10, (10,)), 9, False),
         ("group testing, 2 of 12", group_testing(12), 1, False),
     ]
     if parser.parse_args().large:

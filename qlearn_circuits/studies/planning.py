@@ -14,14 +14,14 @@ from ..support.progress import report
 from ..theory.symmetry import WeightSymmetry
 
 MINIMUM_MEANS = (
-    "the proved minimum is the fewest membership queries with which any quantum learner that asks "
-    "no equivalence queries could reach that method's success"
+    "no quantum learner has a method's success with fewer membership queries than the proved "
+    "minimum beside it, unless it also asks equivalence queries"
 )
 _SUCCESS_ROUNDING = 1e-9
 """A plan's success is computed from its gates, and may be too high by far less than this."""
 
 
-class _Reach(NamedTuple):
+class Reach(NamedTuple):
     """The largest classes on which a search takes only seconds."""
 
     bits: int
@@ -31,9 +31,8 @@ class _Reach(NamedTuple):
     """Of a table."""
 
 
-_QUICK_SEARCHES = {"patient": _Reach(1024, 4096, 4096), "optimal": _Reach(64, 1024, 64)}
-SEARCHES = tuple(_QUICK_SEARCHES)
-"""The methods that search for their learner. The others follow a formula."""
+QUICK_SEARCHES = {"patient": Reach(1024, 4096, 4096), "optimal": Reach(512, 4096, 64)}
+"""The methods that search for their learner. Within these sizes they take 2 to 30 seconds."""
 
 
 def checked_success(success: float) -> float:
@@ -43,13 +42,13 @@ def checked_success(success: float) -> float:
     return fraction("success", success)
 
 
-def slow_searches(task: Task) -> list[str]:
+def slow_searches(task: Task, reaches: dict[str, Reach] = QUICK_SEARCHES) -> list[str]:
     """The methods whose search could take minutes on this task."""
     concepts = task.concepts
     if isinstance(concepts.geometry, Hadamard):  # one query, with no search
         return []
     slow = []
-    for method, reach in _QUICK_SEARCHES.items():
+    for method, reach in reaches.items():
         if method == "patient" and not concepts.symmetric:  # it does not apply
             continue
         if not concepts.symmetric or (method == "optimal" and not names_any_concept(task)):
@@ -69,7 +68,7 @@ def plan_all(
     """The plan of each method that applies, and why any of those methods has none."""
     seed = None if seed is None else integer("seed", seed, 0)
     plans: dict[str, Plan] = {}
-    why = "its search can take minutes on a class this large; pass --thorough (thorough=True)"
+    why = "on a class this large it is tried only with --thorough (thorough=True)"
     left_out = dict.fromkeys(skipped, why)
     for method in (method for method in METHODS if method not in left_out):
         report(f"planning {method}")

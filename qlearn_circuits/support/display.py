@@ -106,11 +106,16 @@ class Table:
         def escaped(text: str) -> str:
             return re.sub("-(?=-)", "-{}", printable(text).translate(str.maketrans(_LATEX)))
 
-        rows = [" & ".join(map(escaped, row)) + r" \\" for row in (self.headings, *self.cells)]
+        def stacked(heading: str) -> str:  # a word on each line, so that the table fits a page
+            words = escaped(heading).replace(" ", r"\\")
+            return rf"\shortstack[r]{{\strut {words}}}" if " " in heading else words
+
+        cells = [map(stacked, self.headings), *(map(escaped, row) for row in self.cells)]
+        rows = [" & ".join(row) + r" \\" for row in cells]
         caption = " ".join(map(escaped, self._sentences()))
         lines = [
             r"\begin{table}",
-            r"\centering\small",
+            r"\centering\small\setlength{\tabcolsep}{3pt}",
             rf"\begin{{tabular}}{{l{'r' * (len(self.headings) - 1)}}}",
             *(r"\hline", rows[0], r"\hline", *rows[1:], r"\hline"),
             r"\end{tabular}",

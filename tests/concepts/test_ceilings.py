@@ -107,12 +107,14 @@ def test_the_worst_target_and_the_average_have_their_own_classical_ceilings():
     ],
     ids=repr,
 )
-def test_past_the_limits_a_weaker_bound_is_labelled(concepts, queries, source):
+def test_past_the_limits_a_weaker_bound_is_labelled(concepts, queries, source, tmp_path):
     limit = ql.ceiling(concepts, queries)
     assert limit.classical < limit.quantum < 0.96
     assert not limit.quantum_tight
     assert f"weaker bound, from {source}" in limit.note
     assert "may be lower" in repr(limit)
+    limit.save(tmp_path / "proof.json")
+    assert ql.verify(tmp_path / "proof.json", concepts).quantum == limit.quantum
 
 
 def test_any_size_and_any_count_have_a_ceiling():

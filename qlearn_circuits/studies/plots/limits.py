@@ -13,7 +13,7 @@ from ...learners.base import NotApplicable, Plan
 from ...learners.registry import plan
 from ...support.checks import LimitError, flag, integer
 from ...support.progress import report
-from ..planning import SEARCHES, slow_searches
+from ..planning import QUICK_SEARCHES, Reach, slow_searches
 from .canvas import BLUE, GREEN, GREY, ORANGE, axes, axis_unit, describe, evenly, short
 
 if TYPE_CHECKING:
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 _MOST_COUNTS = 12
 """Each count of queries takes a proof and two searches."""
+_REACHES = QUICK_SEARCHES | {"optimal": Reach(64, 256, 32)}
+"""Given a count of queries, ``optimal`` solves its ceiling in full, which takes longer."""
 _NEARLY_CERTAIN = 0.999
 """The plot cannot show this from 1."""
 _STYLES: dict[str, dict[str, Any]] = {
@@ -50,7 +52,8 @@ def ceilings(
         'success on the worst target'
     """
     task, quick = as_task(concepts), not flag("thorough", thorough)
-    searches = [method for method in SEARCHES if not (quick and method in slow_searches(task))]
+    skipped = slow_searches(task, _REACHES) if quick else []
+    searches = [method for method in _REACHES if method not in skipped]
     if queries is None:
         queries = fewest_queries(task, _NEARLY_CERTAIN, quick=quick) + 1
         if "patient" in searches:  # where the ceiling is weak, the learners take longer
