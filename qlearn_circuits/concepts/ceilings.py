@@ -169,7 +169,7 @@ def fewest_queries(
         concepts: A class or a task.
         success: The success to reach. 1 is certainty.
         at_most: The queries of a learner that is known to reach it.
-        quick: Solve only programs that take a few seconds. The count may then be lower.
+        quick: Solve only programs that take seconds. The count may then be lower.
     """
     task = as_task(concepts)
     high = task.concepts.points if at_most is None else at_most

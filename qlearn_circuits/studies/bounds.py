@@ -37,8 +37,10 @@ class Bounds(Summarised):
 
     @cached_property
     def gamma_interval(self) -> tuple[Fraction, Fraction] | None:
-        """A proved interval for γ."""
-        return self._task.concepts.gamma() if names_any_concept(self._task) else None
+        """A proved interval for γ; None too if that needs a table, and the class is too large."""
+        with suppress(LimitError):
+            return self._task.concepts.gamma() if names_any_concept(self._task) else None
+        return None
 
     @property
     def gamma(self) -> Fraction | None:

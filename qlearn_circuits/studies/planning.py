@@ -31,7 +31,7 @@ class Reach(NamedTuple):
     """Of a table."""
 
 
-QUICK_SEARCHES = {"patient": Reach(1024, 4096, 4096), "optimal": Reach(512, 4096, 64)}
+QUICK_SEARCHES = {"patient": Reach(1024, 4096, 4096), "optimal": Reach(512, 1024, 64)}
 """The methods that search for their learner. Within these sizes they take 2 to 30 seconds."""
 
 

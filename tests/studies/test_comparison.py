@@ -31,7 +31,7 @@ def test_compare_has_each_method_that_applies():
 def test_compare_says_what_it_left_out():
     compared = ql.compare(ql.Battleship(2**40, 2**38))
     assert compared["bisect"].membership_queries == 40
-    assert "needs no spectrum" in compared.left_out["amplified"]
+    assert "over the limit" in compared.left_out["patient"]
 
 
 def test_an_interval_is_labelled_as_one():
@@ -113,6 +113,7 @@ def test_a_large_class_has_a_lower_bound_and_leaves_out_slow_searches():
     assert "--thorough" in bounds.left_out["patient"]
     assert "amplified" in bounds.queries
     assert ql.bounds(ql.Battleship(2**80, 2**78)).fewest_queries == 14
+    assert 500 < ql.bounds(ql.BitStrings(1000)).quantum_lower_bound < 510
     assert "optimal" in ql.bounds(ql.Grover(1025), thorough=True).queries
 
 

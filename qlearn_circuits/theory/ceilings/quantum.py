@@ -22,8 +22,8 @@ from .table import Table
 
 MAX_WORK = 1e13
 """Five to ten minutes."""
-QUICK_WORK = 1e11
-"""A few seconds."""
+QUICK_WORK = 4e11
+"""Five to ten seconds."""
 MAX_FLOATS = 2**28
 """Two gigabytes, for a solver's largest arrays."""
 TOLERANCE = 1e-6
