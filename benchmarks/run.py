@@ -102,12 +102,12 @@ def learn(concepts: ql.ConceptClass) -> ql.Result:
 
 
 def seconds(work: Callable[[], object]) -> float:
-    """The best of three runs, or one if it is slow."""
+    """CPU seconds: the best of three runs, or one if it is slow."""
     times: list[float] = []
     while len(times) < 3 and sum(times) < 3:
-        start = time.perf_counter()
+        start = time.process_time()
         work()
-        times.append(time.perf_counter() - start)
+        times.append(time.process_time() - start)
     return min(times)
 
 
@@ -127,9 +127,9 @@ def timing() -> Iterator[Row]:
 
 def measured(work: Callable[[], Row]) -> Row:
     """What ``work`` reports, with its time and the process's peak memory."""
-    start = time.perf_counter()
+    start = time.process_time()
     cells = work()
-    elapsed = time.perf_counter() - start
+    elapsed = time.process_time() - start
     megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     return *cells, f"{elapsed:.3g}", f"{megabytes:,.0f}"
 
