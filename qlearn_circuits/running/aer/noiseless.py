@@ -32,6 +32,8 @@ METHODS = ("statevector", "matrix_product_state", "stabilizer")
 
 _QUICK = 0.05
 """Seconds below which it does not pay to look for a faster method."""
+_SLOW, _FEW_WORK_QUBITS = 0.5, 6
+"""Past half a second, a state 2⁶ times as large can beat the dense matrices that it saves."""
 _SHOTS_AT_ONCE = 2**17
 """Aer takes 120 bytes and a microsecond for each shot that it draws itself."""
 _GATE_SECONDS, _SITE_SECONDS = 15e-6, 50e-6
@@ -123,11 +125,11 @@ def _ways(circuit: QuantumCircuit, methods: list[str], options: CompileOptions) 
     )
     try:
         if "statevector" in methods:
-            ways.append(_statevector(circuit, options))
+            ways += _as_statevector(circuit, options)
     except LimitError as error:
         failure = error
     try:
-        if methods != ["statevector"] and not (ways and ways[0].seconds < _QUICK):
+        if methods != ["statevector"] and not any(way.seconds < _QUICK for way in ways):
             ways += _along_a_line(circuit, methods, options)
     except LimitError as error:
         failure = error
@@ -136,16 +138,24 @@ def _ways(circuit: QuantumCircuit, methods: list[str], options: CompileOptions) 
     return ways
 
 
-def _statevector(circuit: QuantumCircuit, options: CompileOptions) -> _Way:
-    """Each work qubit doubles the cost, so none is used unless a gate cannot do without."""
+def _as_statevector(circuit: QuantumCircuit, options: CompileOptions) -> list[_Way]:
+    """Each work qubit doubles the cost, so they are tried only where they are few, or needed."""
     if circuit.num_clbits > _HOPELESS_QUBITS:
         check_memory(dense_bytes(circuit.num_clbits), available_memory(), "it as a statevector")
-    model = Statevector()
     try:
-        expansion = Expansion(circuit, model, replace(options, max_work_qubits=0))
+        ways = [_statevector(circuit, options, 0)]
     except TooFewWorkQubits:
-        cap = min(options.work_cap, circuit.num_qubits)
-        expansion = Expansion(circuit, model, replace(options, max_work_qubits=cap))
+        return [_statevector(circuit, options, circuit.num_qubits)]
+    if ways[0].seconds > _SLOW and 0 < circuit.num_ancillas <= _FEW_WORK_QUBITS:
+        ways.append(_statevector(circuit, options, circuit.num_ancillas))
+    return ways
+
+
+def _statevector(circuit: QuantumCircuit, options: CompileOptions, work: int) -> _Way:
+    model = Statevector()
+    expansion = Expansion(
+        circuit, model, replace(options, max_work_qubits=min(options.work_cap, work))
+    )
     width = expansion.width
     seconds = expansion.total(lambda sketch: model.seconds(sketch, width))
     memory = dense_bytes(width) + expansion.total(_bytes)
