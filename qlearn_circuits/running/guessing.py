@@ -32,10 +32,10 @@ def confirmed_guess(runs: Runs, readout: Readout, oracles: Oracles) -> Verdict:
     counts, clean, queries = runs.counts, runs.clean or Counter(), 0
     labels = (label for label in counts if label < readout.words)
     for label in sorted(labels, key=lambda a: (-clean[a], -counts[a], a))[:CANDIDATES]:
-        yes, calls = oracles.confirm(label)
+        accepted, calls = readout.confirm(label, oracles.confirm)
         queries += calls
-        if yes:
-            return _confirmed(label, readout, queries)
+        if accepted is not None:
+            return _confirmed(accepted, readout, queries)
     return Verdict(None, None, False, queries, "the teacher refuted the most frequent outcomes")
 
 
@@ -51,10 +51,10 @@ def first_confirmed(
         runs.membership_queries += run.membership_queries
         runs.equivalence_queries += run.equivalence_queries
         for label in new:
-            yes, calls = oracles.confirm(label)
+            accepted, calls = readout.confirm(label, oracles.confirm)
             queries += calls
-            if yes:
-                return runs, _confirmed(label, readout, queries)
+            if accepted is not None:
+                return runs, _confirmed(accepted, readout, queries)
     return runs, Verdict(None, None, False, queries, "the teacher refuted every outcome")
 
 

@@ -52,7 +52,9 @@ def test_equal_rows_with_one_answer():
     tried = list(plans(task))
     assert {"impatient", "exact", "classical"} <= {plan.method for plan in tried}
     for plan in tried:
-        assert ql.learn(plan, task.teacher(0), seed=1).guess == 5, plan.method
+        for twin in (0, 2):
+            result = ql.learn(plan, task.teacher(twin), seed=1)
+            assert (result.guess, result.confirmed) == (5, True), plan.method
 
 
 def test_a_class_too_large_to_list_its_answers():

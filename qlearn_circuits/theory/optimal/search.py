@@ -22,13 +22,12 @@ _MARGIN = 1e-12
 """A descent aims this far past its goal, so that rounding in the gates cannot bring it back."""
 _WINDOW = 12
 """The steps over which a descent's progress is judged: enough to refill L-BFGS's memory."""
-_PATIENCE = 3
-_LEAST_GAIN = 0.05
-"""A ladder ends once ``_PATIENCE`` rungs together have closed less than this share of the gap."""
-_ALL_BUT = 1e-5
-"""A learner that misses its goal by less than this is polished before a larger one is tried."""
-_NEARLY = 10 * EQUALLY_GOOD
-"""A learner that misses its goal by less than this is polished before a query is added."""
+_PATIENT = 3, 0.05
+"""A ladder ends once this many rungs together have closed less than this share of the gap."""
+_HASTY = 1, 0.5
+"""The same where rungs are dear. Each doubling of a workspace gains less than the one before."""
+NEARLY = 10 * EQUALLY_GOOD
+"""A learner that misses its goal by less than this may be on a plateau, and is polished first."""
 
 
 class Effort(NamedTuple):
@@ -92,7 +91,7 @@ def polish(trial: Trial) -> None:
 def reaches(trial: Trial, goal: float, effort: Effort = _TRYING) -> bool:
     """Improve a trial for as long as ``goal`` looks within reach, and say whether it was."""
     trial.improve(goal, effort)
-    if goal - _ALL_BUT < trial.success < goal:
+    if effort is _TRYING and goal - NEARLY < trial.success < goal:
         polish(trial)
     return trial.success >= goal
 
@@ -126,8 +125,6 @@ def fewest(
         if not (tried := _climb(ladder(queries), goal, _TRYING)):
             break
         leader = max(tried, key=_success)
-        if goal - _NEARLY < leader.success < goal:
-            polish(leader)
         if leader.success >= goal:
             found, most, queries = leader, queries - 1, queries - 1
         elif found or downwards:
@@ -140,15 +137,18 @@ def fewest(
     return found
 
 
-def while_gaining(ladder: Iterable[AnyTrial], goal: float) -> Iterator[AnyTrial]:
+def while_gaining(
+    ladder: Iterable[AnyTrial], goal: float, *, hasty: bool = False
+) -> Iterator[AnyTrial]:
     """Hand out trials, to be improved in turn, for as long as the larger ones do better."""
+    rungs, share = _HASTY if hasty else _PATIENT
     successes: list[float] = []
     for trial in ladder:
         yield trial
         successes.append(trial.success)
-        if len(successes) > _PATIENCE:
-            before = max(successes[:-_PATIENCE])
-            if max(successes) - before < _LEAST_GAIN * (goal - before):
+        if len(successes) > rungs:
+            before = max(successes[:-rungs])
+            if max(successes) - before < share * (goal - before):
                 return
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..symmetry import Symmetry, WeightSymmetry
 from .orbits import Frequencies, Orbits, PartWeights, PointedWeights
-from .search import reaches, while_gaining
+from .search import NEARLY, reaches, while_gaining
 from .shifts import MAX_WORK, ShiftTrial, Size
 
 MAX_FULL_BITS = 8
@@ -14,6 +14,10 @@ MAX_FULL_BITS = 8
 MAX_WORKSPACE = 32
 """An optimum needs at most √N workspace states on N frequencies."""
 
+_RESTARTS, _RESTART_WORK = 2, 2**13
+"""A near miss may be a local optimum. It gets fresh starts where they take under a second."""
+_DEAR_WORK = 2**14
+"""Past these frequencies × queries, even the smallest trial takes seconds."""
 _QUICK_BITS = 64
 """Up to here, all ways to cut the register are tried within seconds."""
 _BESIDE_POINTER = MAX_WORK // 16
@@ -39,7 +43,11 @@ def shift_ladder(
 
     def trials(sizes: list[Size]) -> Iterator[ShiftTrial]:
         fitting = (size for size in sizes if size.work(queries) <= MAX_WORK)
-        return while_gaining((ShiftTrial(size, queries, random) for size in fitting), goal)
+        fresh = (ShiftTrial(size, queries, random) for size in fitting)
+        for trial in while_gaining(fresh, goal, hasty=symmetry.signs.size * queries > _DEAR_WORK):
+            yield trial
+            if goal - NEARLY < trial.success and trial.size.work(queries) <= _RESTART_WORK:
+                yield from (ShiftTrial(trial.size, queries, random) for _ in range(_RESTARTS))
 
     sizes = sorted(_sizes(symmetry, queries, idles), key=lambda size: size.gates)
     if not (pointer and isinstance(symmetry, WeightSymmetry) and queries > 1 and symmetry.bits > 1):
