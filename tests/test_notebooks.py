@@ -1,7 +1,8 @@
-"""Runs the notebooks. As a script, it stores their fresh outputs in them."""
+"""Runs the notebooks. As a script, it stores fresh outputs in those named, or in all."""
 
 import json
 import re
+import sys
 import tempfile
 from pathlib import Path
 
@@ -33,8 +34,8 @@ def complaints(notebook):
     return [o for o in outputs(notebook) if o.output_type == "error" or o.get("name") == "stderr"]
 
 
-def test_there_are_five():
-    assert [path.name[0] for path in NOTEBOOKS] == list("12345")
+def test_there_are_six():
+    assert [path.name[0] for path in NOTEBOOKS] == list("123456")
 
 
 @each_notebook
@@ -59,6 +60,6 @@ def test_it_is_stored_run_small_and_free_of_machine_details(path):
 
 
 if __name__ == "__main__":
-    for path in NOTEBOOKS:
+    for path in map(Path, sys.argv[1:]) if sys.argv[1:] else NOTEBOOKS:
         with tempfile.TemporaryDirectory() as folder:
             nbformat.write(executed(path, folder), path)

@@ -15,6 +15,7 @@ import scipy
 
 from ...support.arrays import Ints, Numbers, Reals
 from ...support.progress import report
+from ..ceilings.formulas import even_prior
 from ..descent import Scaling
 from .factors import PullBack, gram_factor, orthonormal, orthonormal_gradient
 from .problem import IDLE, Problem
@@ -63,7 +64,9 @@ class TableTrial:
         self.problem, self.slots, self.queries, self.success = problem, slots, len(slots), 0.0
         self._signs = [problem.signs[points] for points in slots]
         count = len(problem.rows)
-        self._weights = np.full(count, 1 / count) if problem.prior is None else problem.prior
+        self._weights: Reals = (
+            even_prior(problem.answers) if problem.prior is None else problem.prior
+        )
         self._sharpness, self._steps_left = 0.0, 0
         isometries, factor = [], np.ones((1, count))
         for index, guess in enumerate(guesses):
