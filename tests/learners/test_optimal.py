@@ -194,7 +194,7 @@ def test_costing_compiling_predicting_and_export():
         np.testing.assert_allclose(outcomes(copy), plan.distribution(3), atol=1e-6)
     gates = sum(len(item.qubits) == 2 for item in compiled.data)
     assert ql.cost(plan, plan.concepts.teacher(3)).two_qubit_gates == pytest.approx(gates, rel=0.2)
-    assert 0.5 < ql.predict(plan, None, "fake_manila").success_probability < plan.successes.max()
+    assert 0.5 < ql.predict(plan, None, "fake_manila").estimated_success < plan.success_probability
 
 
 def test_the_command(capsys):

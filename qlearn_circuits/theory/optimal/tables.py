@@ -64,9 +64,8 @@ class TableTrial:
         self.problem, self.slots, self.queries, self.success = problem, slots, len(slots), 0.0
         self._signs = [problem.signs[points] for points in slots]
         count = len(problem.rows)
-        self._weights: Reals = (
-            even_prior(problem.answers) if problem.prior is None else problem.prior
-        )
+        prior = problem.prior
+        self._weights: Reals = even_prior(problem.answers) if prior is None else prior
         self._sharpness, self._steps_left = 0.0, 0
         isometries, factor = [], np.ones((1, count))
         for index, guess in enumerate(guesses):
