@@ -59,8 +59,9 @@ def fit(
     built = candidates(first, room) if gates < _EFFORT else [first]
     circuits, work = zip(*(split_work_check(way.circuit()) for way in built), strict=True)
     shapes = [Shape(each) for each in circuits]
-    # Routes grow with the width, and so does the time to find them.
-    tries = 1 if quick else int(_EFFORT // (gates * max(first.width / 20, 1) + _OVERHEAD))
+    # Routes grow with the width, and so does the time to find them. Few gates have few routes.
+    affordable = _EFFORT // (gates * max(first.width / 20, 1) + _OVERHEAD)
+    tries = 1 if quick else int(min(affordable, gates + len(built)))
     search = _remembered_search if gates < _EFFORT else _search
     ways = tuple((shape, level_for(shape.source)) for shape in shapes)
     winner, template = search(ways, calibration, derived(options.seed, "compile"), tries)

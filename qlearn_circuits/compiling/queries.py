@@ -23,10 +23,10 @@ from ..synthesis.standard import elementary
 from .options import PLENTY, CompileOptions
 
 OPEN = "start of oracle call"
-OPEN_FLIPPED = "start of oracle call whose secret is in X gates at its edges"
+OPEN_PLAIN = "start of oracle call with a plain interior"
 CLOSE = "end of oracle call"
 BETWEEN = "between oracle calls"
-FENCES = (OPEN, OPEN_FLIPPED, CLOSE, BETWEEN)
+FENCES = (OPEN, OPEN_PLAIN, CLOSE, BETWEEN)
 """The labels of barriers that stand while a circuit is compiled, and are then taken out."""
 
 _ROUNDING = 1e-12
@@ -59,11 +59,11 @@ def fenced(circuit: QuantumCircuit, options: CompileOptions, room: int | None) -
         elif not isinstance(call, OracleGate):
             result._append(item)
         elif options.honest_queries:
-            result.barrier(label=OPEN_FLIPPED if _secret_is_in_flips(call) else OPEN)
             if call.token in in_bit_form:
-                result.append(in_bit_form[call.token], [*item.qubits[: call.register], *response])
-            else:
-                result._append(item)
+                call, qubits = in_bit_form[call.token], [*item.qubits[: call.register], *response]
+                item = CircuitInstruction(call, qubits)
+            result.barrier(label=OPEN_PLAIN if _has_plain_interior(call) else OPEN)
+            result._append(item)
             result.barrier(label=CLOSE)
         else:
             if at != calls[0]:
@@ -87,10 +87,12 @@ def _with_barriers(item: CircuitInstruction) -> CircuitInstruction:
     return item.replace(operation=item.operation.replace_blocks(blocks))
 
 
-def _secret_is_in_flips(call: OracleGate) -> bool:
-    """Whether the call is one fixed circuit between two layers of X gates that spell the secret."""
+def _has_plain_interior(call: OracleGate) -> bool:
+    """Whether the call's two-qubit gates settle all the rest, but for X gates at its edges."""
     rules = [op for op, on in call.body.ops if isinstance(op, StructuredGate) or len(on) > 1]
-    return len(rules) == 1 and isinstance(rules[0], PointPhaseGate | WeightPhaseGate)
+    return len(rules) == 1 and isinstance(
+        rules[0], PointPhaseGate | WeightPhaseGate | ControlledParityGate
+    )
 
 
 def _in_bit_form(calls: list[Any], options: CompileOptions) -> dict[Hashable, OracleGate]:

@@ -7,7 +7,7 @@ from qiskit import QuantumCircuit
 from qiskit.circuit import AncillaQubit, Barrier, CircuitInstruction, Qubit
 from qiskit.circuit.library import UGate
 
-from .queries import CLOSE, OPEN, OPEN_FLIPPED
+from .queries import CLOSE, OPEN, OPEN_PLAIN
 
 _SLOT = "slot "
 """The label of a one-qubit barrier that stands for one-qubit gates, before its number."""
@@ -38,8 +38,8 @@ class Shape:
         items = iter(source.data)
         for item in items:
             self.circuit._append(item)
-            if item.name == "barrier" and item.label in (OPEN, OPEN_FLIPPED):
-                self._add_call(items, edges_only=item.label == OPEN_FLIPPED)
+            if item.name == "barrier" and item.label in (OPEN, OPEN_PLAIN):
+                self._add_call(items, edges_only=item.label == OPEN_PLAIN)
         registers = (*source.qubits, *source.clbits, *source.qregs, *source.cregs)
         self._key = registers, tuple(map(_identity, self.circuit.data))
 

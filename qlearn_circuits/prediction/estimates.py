@@ -12,6 +12,9 @@ from ..learners.base import Plan
 from ..support.arrays import Reals
 from .shots import noisy_success
 
+HOPELESS = 12.0
+"""With this many errors before routing, not one run in 100,000 is free of them."""
+
 
 def unrouted_budget(counted: Cost, calibration: Calibration) -> Budget:
     """With no routing, and every two-qubit gate on a typical coupler."""

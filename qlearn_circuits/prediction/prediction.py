@@ -17,18 +17,17 @@ from ..concepts.ceilings import classical_ceiling
 from ..concepts.tasks import Task
 from ..learners.base import Plan
 from ..learners.methods.impatient import Impatient
+from ..learners.registry import METHODS, options_of
 from ..support.checks import LimitError, brief
 from ..support.display import Summarised
 from ..support.progress import report
 from ..teachers.teacher import Teacher
-from .estimates import estimated_success, unrouted_budget
+from .estimates import HOPELESS, estimated_success, unrouted_budget
 from .rivals import shots_needed
 from .search import prospects
 from .shots import shots_to_stand_out
 from .smaller_classes import smaller_classes
 
-_HOPELESS = 12.0
-"""With this many errors before routing, a long circuit is not routed to learn how many more."""
 _ALWAYS_ROUTED = 2000
 """So few two-qubit gates are routed in about a second, hopeless or not."""
 _MARGIN = 4
@@ -88,7 +87,7 @@ class Prediction(Summarised):
 
         calibration = Calibration(self._device.target)
         budget = self._unrouted_budget(calibration)
-        self.routed = budget.two_qubit_gates <= _ALWAYS_ROUTED or budget.errors < _HOPELESS
+        self.routed = budget.two_qubit_gates <= _ALWAYS_ROUTED or budget.errors < HOPELESS
         if self.routed:
             budget = calibration.budget(self.circuit)
         self.qubits, self.two_qubit_gates = budget.qubits, budget.two_qubit_gates
@@ -207,7 +206,7 @@ class Prediction(Summarised):
         if not self._could_lead(min((2 * queries + 1) * amplitude, 1) ** 2):
             return
         task, calibration = self.plan.task, Calibration(self._device.target)
-        found = prospects(task, calibration, self._teacher, self._options.seed, optimising=False)
+        found = prospects(task, calibration, self._teacher, self._options.seed, with_goals=False)
         shortest = min(found, key=lambda prospect: prospect.plan.queries)
         for plan, _, success in dict.fromkeys([shortest, found[0]]):
             if self._could_lead(success):
@@ -226,9 +225,9 @@ class Prediction(Summarised):
         return ("", "") if self.routed else ("at least ", "at most ")
 
     def _name(self) -> str:
-        count = (
-            f" and iterations={brief(self.iterations or 0)}" if self.method == "amplified" else ""
-        )
+        count = ""
+        if self.method in METHODS and "iterations" in options_of(self.method):
+            count = f" and iterations={brief(self.iterations or 0)}"
         return f"{self.concepts} with the method {self.method!r}{count}"
 
     def _verdict(self) -> str:

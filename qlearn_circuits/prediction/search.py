@@ -10,11 +10,13 @@ from ..compiling.calibration import Calibration
 from ..compiling.costs import cost
 from ..concepts.tasks import Task
 from ..learners.base import Plan
+from ..learners.methods.impatient import Impatient
+from ..learners.one_query import OneQueryPlan
 from ..learners.registry import METHODS, options_of, plan
 from ..support.checks import LimitError
 from ..support.progress import report
 from ..teachers.teacher import Teacher
-from .estimates import estimated_success, unrouted_budget
+from .estimates import HOPELESS, estimated_success, unrouted_budget
 
 _OVERHEAD = 1.5
 """Routing, waits and one-qubit gates multiply the unrouted errors by 1.5 to 3 on IBM's models."""
@@ -42,17 +44,17 @@ def prospects(
     teacher: Teacher | None,
     seed: int,
     *,
-    optimising: bool = True,
+    with_goals: bool = True,
 ) -> list[Prospect]:
     """Plans that have one circuit and that the teacher can serve, the most promising first.
 
-    Without ``optimising``, the methods that search for their transforms are left out.
+    Without ``with_goals``, the methods that take ``success=`` are left out. They are slow to plan.
     """
     search = _Search(task, calibration, teacher, seed)
     methods = [name for name, learner in METHODS.items() if not learner.adaptive]
     # The methods that take long to plan go last, when there is a success to beat.
     for method in sorted(methods, key=lambda name: "queries" in options_of(name)):
-        if optimising or "queries" not in options_of(method):
+        if (with_goals or "success" not in options_of(method)) and not search.rules_out(method):
             search.try_method(method)
     if not search.found:
         raise search.refusals[0]
@@ -70,6 +72,13 @@ class _Search:
         self.task, self.calibration, self.teacher, self.seed = task, calibration, teacher, seed
         self.found: list[Prospect] = []
         self.refusals: list[ValueError] = []
+
+    def rules_out(self, method: str) -> bool:
+        """Whether one query's transform is hopeless, and the method's would be no smaller."""
+        learner = METHODS[method]
+        if not any(isinstance(f.plan, Impatient) and f.errors > HOPELESS for f in self.found):
+            return False
+        return issubclass(learner, OneQueryPlan) or "queries" in options_of(method)
 
     def try_method(self, method: str) -> None:
         """Make its plan longer and longer, until that has stopped paying."""

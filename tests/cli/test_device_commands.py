@@ -13,7 +13,7 @@ def test_predict_prints_one_document(capsys):
     assert document["classical_ceiling"] < document["estimated_success"] < 1
 
 
-def test_learn_rehearses_on_a_model(capsys):
+def test_learn_simulates_a_model(capsys):
     assert main(["learn", "grover", "--size=4", "--target=2", "--backend=fake_manila"]) == 0
     assert "fake_manila (noisy simulation)" in capsys.readouterr().out
 

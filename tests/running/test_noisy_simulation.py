@@ -58,7 +58,7 @@ def test_a_simulation_is_noisy_repeatable_and_says_what_it_is():
     assert 0.66 < first.success_rate < PLAN.success_probability - 0.02
 
 
-def test_a_wide_circuit_without_entanglement_is_simulated():
+def test_a_wide_shallow_circuit_is_simulated():
     concepts = ql.BernsteinVazirani(40)
     result = ql.learn(ql.plan(concepts), concepts.teacher(2**39 + 5), line(41), 100, seed=1)
     assert result.guess == 2**39 + 5

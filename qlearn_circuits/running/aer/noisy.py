@@ -11,6 +11,7 @@ from qiskit.circuit import Instruction
 from qiskit.quantum_info import Kraus, SuperOp
 from qiskit.transpiler import Target
 from qiskit_aer import AerSimulator
+from qiskit_aer.library import SaveProbabilities
 
 from ...compiling.calibration import Calibration
 from ...support.checks import LimitError
@@ -59,10 +60,10 @@ class NoisySimulation:
                 rng,
                 lambda done: report(f"{doing}: {done:,} of {shots:,} shots"),
             )
+        elif method == "density_matrix":
+            counts = self._by_density_matrix(shots, rng)
         else:
-            circuit = self._for_aer(as_kraus=method != "density_matrix")
-            job = AerSimulator(method=method).run(circuit, shots=shots, seed_simulator=seed)
-            counts = counts_of(checked(job))
+            counts = self._by_matrix_product_state(shots, seed)
         return self._misread(counts, rng)
 
     def _method(self, shots: int) -> tuple[str, float]:
@@ -73,7 +74,7 @@ class NoisySimulation:
         passes = (steps / 8 + 10 * errors) * shots * -math.expm1(-errors) + steps
         times = {"trajectories": passes * (2.5e-5 + 4e-9 * states) + 1e-3 * steps}
         if width <= _DENSITY_QUBITS:
-            times["density_matrix"] = steps * 2e-8 * states**2 + 5e-6 * shots
+            times["density_matrix"] = steps * 2e-8 * states**2 + 0.01
         if self.budget.two_qubit_gates <= _SHALLOW * width:
             times["matrix_product_state"] = shots * steps * 1.5e-4
         method = min(times, key=times.__getitem__)
@@ -96,8 +97,20 @@ class NoisySimulation:
     def _trajectories(self) -> Trajectories:
         return Trajectories(self._channels)
 
-    def _for_aer(self, *, as_kraus: bool) -> QuantumCircuit:
-        """The channels on the used qubits, numbered so that coupled ones are close together."""
+    def _by_density_matrix(self, shots: int, rng: np.random.Generator) -> Counter[int]:
+        """Aer would keep every shot in memory, so the shots are drawn from its final state here."""
+        wires = {qubit: wire for wire, qubit in enumerate(self._used)}
+        circuit = QuantumCircuit(len(wires))
+        for matrix, qubits in self._channels:
+            step = Instruction("superop", len(qubits), 0, [matrix])
+            circuit.append(step, [wires[qubit] for qubit in qubits])
+        circuit.append(SaveProbabilities(len(self._measured)), [wires[q] for q in self._measured])
+        result = checked(AerSimulator(method="density_matrix").run(circuit, shots=1))
+        chances = np.maximum(result.data(0)["probabilities"], 0)
+        return Counter(dict(enumerate(rng.multinomial(shots, chances / chances.sum()).tolist())))
+
+    def _by_matrix_product_state(self, shots: int, seed: int) -> Counter[int]:
+        """With the qubits numbered so that coupled ones are close together."""
         coupled = np.zeros((len(self._used),) * 2)
         for _, qubits in self._channels:
             coupled[self._used.index(qubits[0]), self._used.index(qubits[-1])] = 1
@@ -105,13 +118,12 @@ class NoisySimulation:
         wires = {self._used[place]: wire for wire, place in enumerate(order)}
         circuit = QuantumCircuit(len(wires), len(self._measured))
         for matrix, qubits in self._channels:
-            if as_kraus:
-                step = Kraus(SuperOp(matrix)).to_instruction()
-            else:
-                step = Instruction("superop", len(qubits), 0, [matrix])
-            circuit.append(step, [wires[qubit] for qubit in qubits])
+            circuit.append(
+                Kraus(SuperOp(matrix)).to_instruction(), [wires[qubit] for qubit in qubits]
+            )
         circuit.measure([wires[qubit] for qubit in self._measured], circuit.clbits)
-        return circuit
+        simulator = AerSimulator(method="matrix_product_state")
+        return counts_of(checked(simulator.run(circuit, shots=shots, seed_simulator=seed)))
 
     def _misread(self, counts: Counter[int], rng: np.random.Generator) -> Counter[int]:
         """Flip each bit of each shot with its qubit's readout error."""
