@@ -12,7 +12,7 @@ from ..support.checks import integer
 from ..synthesis.conjunction import conjunction
 from ..synthesis.constructions import Buildable, construction
 from ..synthesis.control import controlled_sketch
-from ..synthesis.cost_models import CostModel, Definitions
+from ..synthesis.cost_models import CostModel, Definitions, Feature
 from ..synthesis.lowering import Lowering
 from ..synthesis.sketch import Sketch
 
@@ -118,15 +118,30 @@ class InverseGate(StructuredGate):
 
 
 class MiddleControlledGate(StructuredGate):
-    """Each construction of a gate, with a control after the data on all but its frame."""
+    """Each construction of a gate, with a control after the data on all but its frame.
 
-    def __init__(self, gate: StructuredGate) -> None:
+    ``better`` is a controlled form of the gate's own, to be used where its work qubits are there.
+    """
+
+    def __init__(self, gate: StructuredGate, better: StructuredGate | None = None) -> None:
+        self.better = better
         self.gate, self.self_inverse, self.bond = gate, gate.self_inverse, 2 * gate.bond
         work = gate.num_qubits - gate.data_qubits
         super().__init__(f"controlled_{gate.name}", gate.data_qubits + 1, work)
 
     @construction()
     def _in_the_middle(self, model: CostModel, work: int) -> Iterator[Sketch]:
+        if self.better is not None:
+            fits = self.data_qubits + work >= self.better.num_qubits
+            # With too few work qubits for either, both are tables, and its own is the shorter.
+            cramped = self.data_qubits + work < self.num_qubits
+            if fits or cramped:
+                yield Sketch.of(self.better)
+                if cramped or model.offers(Feature.MATRICES):
+                    return
+        if self.gate.undoes is not None:
+            yield Sketch.of(MiddleControlledGate(self.gate.inverse()).inverse())
+            return
         for sketch in self.gate.constructions(model, work):
             yield with_control(sketch, self.gate.data_qubits)
 
@@ -150,18 +165,21 @@ class WithControlsGate(StructuredGate):
     @construction()
     def _one_by_one(self, model: CostModel, work: int) -> Iterator[Sketch]:
         controls, gate = self.num_ctrl_qubits, self.base_gate
-        if controls <= 2 or work < gate.num_qubits - gate.data_qubits + 2:
+        if controls <= 2 or not self._conjunction_fits(work):
             for _ in range(controls):
-                gate = gate.controlled()
+                gate = _with_same_work(gate)
             middle = Sketch(0).add(gate, *range(controls, self.data_qubits), *range(controls))
             yield self._flips().around(middle)
 
     @construction()
     def _by_their_conjunction(self, model: CostModel, work: int) -> Iterator[Sketch]:
-        if (controls := self.num_ctrl_qubits) > 1:
+        if (controls := self.num_ctrl_qubits) > 1 and self._conjunction_fits(work):
             sketch = self._flips()
             wires = [*range(controls, self.data_qubits), *conjunction(sketch, range(controls))]
-            yield sketch.around(Sketch(0).add(self.base_gate.controlled(), *wires))
+            yield sketch.around(Sketch(0).add(_with_same_work(self.base_gate), *wires))
+
+    def _conjunction_fits(self, work: int) -> bool:
+        return self.data_qubits + work >= self.num_qubits + min(self.num_ctrl_qubits - 1, 2)
 
     def _flips(self) -> Sketch:
         return Sketch(self.data_qubits).flip(2**self.num_ctrl_qubits - 1 - self.ctrl_state)
@@ -247,7 +265,13 @@ class BoxGate(StructuredGate):
 
 def with_control(sketch: Sketch, data_qubits: int) -> Sketch:
     """The sketch where one more qubit, between its data and its work qubits, is 1."""
-    return controlled_sketch(sketch, data_qubits, lambda gate: gate.controlled())
+    return controlled_sketch(sketch, data_qubits, _with_same_work)
+
+
+def _with_same_work(gate: StructuredGate) -> StructuredGate:
+    """The controlled gate, able to do with the work qubits that the gate has."""
+    own = gate.controlled()
+    return own if own.num_qubits <= gate.num_qubits + 1 else MiddleControlledGate(gate, own)
 
 
 def _title(gate: StructuredGate) -> str:

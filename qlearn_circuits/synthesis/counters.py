@@ -52,18 +52,18 @@ def chained_counter(inputs: int, width: int, count: Count, phases_on: PhasesOn) 
         # The chain starts with w's own parity: the count's lowest bit, or its negation.
         odd = count.offset % 2
         worth = [2 * odd - 1] + [1] * inputs
-        sketch.p(slope * (1 - 2 * odd), chain[0]).phase += slope * odd
+        sketch.twist(slope * (1 - 2 * odd), chain[0]).phase += slope * odd
         wires = [chain[0]]
         for bit in range(1, count.bits):
             unit, qubit = math.pi / 2**bit, sketch.work()
             sketch.h(qubit).p(unit * (count.offset - odd + sum(worth) / 2), qubit)
             for wire, value in zip(chain, worth, strict=True):
                 sketch.cx(wire, qubit).p(-unit * value / 2, qubit)
-            sketch.h(qubit).p(slope * 2**bit, qubit)
+            sketch.h(qubit).twist(slope * 2**bit, qubit)
             if bit + 1 < count.bits:
                 sketch.cx(qubit, chain[0])
             chain, worth, wires = [qubit, *chain], [-(2**bit), *worth], [*wires, qubit]
-        return sketch, wires
+        return sketch.twist(0.0, 0), wires
 
     plain, wires = counted(0.0)
     sketch = Sketch(inputs).p(count.slope, *range(inputs))

@@ -140,7 +140,6 @@ def _by_differences(
     Rotations between qubits more than ``reach`` apart are left out.
     """
     sketch, place = Sketch(bits), list(range(bits))
-    twisted = 0  # where the latest twist ends: all but the twists is frame
 
     def add(control: int, target: int, swap: bool) -> None:
         if swap:
@@ -157,8 +156,7 @@ def _by_differences(
     for target, twist in zip(targets, twists, strict=True):
         last, source = target == targets[-1], min(target + 1, bits - 1)
         inputs = range(max(target - reach, 0), target)[::-1]
-        sketch.frame.append(range(twisted, len(sketch.h(place[target]).ops)))
-        twisted = len(sketch.p(twist, place[target]).ops)
+        sketch.h(place[target]).twist(twist, place[target])
         if source != target and (readable or not last):
             # Taking y off the target before H, and y′ onto y after it, is one controlled Y.
             sketch.p(-math.pi / 2, place[source])
@@ -172,8 +170,7 @@ def _by_differences(
             control = qubit + 1 if chained else target if joining else source
             add(control, qubit, swap=line and not chained)
             sketch.p(-half[target - qubit], place[qubit])
-    sketch.frame.append(range(twisted, len(sketch.ops)))
-    return sketch, place[::-1]
+    return sketch.twist(0.0, 0), place[::-1]
 
 
 def _by_additions(bits: int) -> Sketch:

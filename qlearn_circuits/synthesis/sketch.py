@@ -47,6 +47,7 @@ class Sketch:
         """That of the approximations made in this sketch, not inside its unlowered gates."""
         self.frame: list[range] = []
         """The places of gates that together do nothing without the others: they need no control."""
+        self._twisted = 0
 
     @classmethod
     def of(cls, op: Operation) -> "Sketch":
@@ -132,6 +133,12 @@ class Sketch:
         end, inverse.error = len(self.ops), self.error
         inverse.frame = [range(end - run.stop, end - run.start) for run in self.frame]
         return inverse
+
+    def twist(self, angle: float, qubit: int) -> "Sketch":
+        """A phase that is no part of the frame. The gates since the last twist become frame."""
+        self.frame.append(range(self._twisted, len(self.ops)))
+        self._twisted = len(self.p(angle, qubit).ops)
+        return self
 
     def framed(self) -> "Sketch":
         """A copy that is all frame. Its global phase must cancel against the rest of the frame."""

@@ -101,3 +101,15 @@ def test_control_as_in_qiskit(gate, controls, state, annotated):
 def test_a_control_costs_little(gate):
     plain, controlled = (two_qubit_gates(ql.expand(as_circuit(g))) for g in (gate, gate.control()))
     assert plain < controlled < 1.5 * plain
+
+
+@pytest.mark.parametrize("controls", [1, 2])
+def test_a_control_needs_no_further_work_qubit(controls):
+    """Plain ``transpile`` has only the gate's own, which are one too few for its best counter."""
+    gate = ql.Majority(8).teacher(77).membership
+    controlled = gate.control(controls)
+    assert controlled.num_qubits == gate.num_qubits + controls
+    signs = np.ones((256, 2**controls))
+    signs[:, -1] = [-1 if (x ^ 77).bit_count() <= 4 else 1 for x in range(256)]
+    assert_implements(controlled, np.diag(signs.ravel()))
+    assert two_qubit_gates(controlled.definition) < 2 * controls * two_qubit_gates(gate.definition)
