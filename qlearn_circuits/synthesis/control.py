@@ -49,13 +49,12 @@ def _controlled(op: Operation, ours: Callable[[Operation], Operation]) -> Sketch
     if isinstance(op, lib.UnitaryGate):
         matrix = block_diag(np.eye(2**width), op.to_matrix())
         return Sketch.of(lib.UnitaryGate(matrix, check_input=False))
-    if is_standard(op) or isinstance(op, lib.MCPhaseGate):
+    if is_standard(op) or isinstance(op, lib.MCPhaseGate | lib.MCXGate):
         closed = isinstance(op, ControlledGate) and op.ctrl_state == 2**op.num_ctrl_qubits - 1
         base = op.base_gate if closed else op
-        if op.name == "x":
-            return Sketch(2).cx(1, 0)
         if base.name == "x":
-            return Sketch(width + 1).h(width - 1).around(_on_all_ones(width + 1, math.pi))
+            flip = lib.XGate().control(width, annotated=False)
+            return Sketch(width + 1).add(flip, width, *range(width))
         if base.name == "p":
             return _on_all_ones(width + 1, float(base.params[0]))
         if base.name in PHASES:
