@@ -3,7 +3,6 @@ from .base import DiagonalRule as DiagonalRule
 from .base import Sketch as Sketch
 from .base import StructuredGate as StructuredGate
 from .dense import DenseGate as DenseGate
-from .dense import dense_qubits as dense_qubits
 from .filters import FilterGate as FilterGate
 from .filters import distance_filter as distance_filter
 from .filters import group_filter as group_filter
