@@ -14,7 +14,7 @@ from .base import Plan, Runs, Sample
 from .program import Program
 
 if TYPE_CHECKING:
-    from ..teachers.teacher import Oracles
+    from ..teachers.oracles import Oracles
 
 
 class Answering(Plan):

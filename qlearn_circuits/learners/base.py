@@ -22,7 +22,8 @@ from .readout import Readout
 if TYPE_CHECKING:
     from qiskit import QuantumCircuit
 
-    from ..teachers.teacher import Oracles, Teacher
+    from ..teachers.oracles import Oracles
+    from ..teachers.teacher import Teacher
 
 _CHECKED_OUTCOMES = 2**20
 """Looking for ties in a longer distribution would take longer than the run."""

@@ -19,7 +19,7 @@ from .base import Plan
 from .program import Program, Step, amplify, box, prepare, query
 
 if TYPE_CHECKING:
-    from ..teachers.teacher import Oracles
+    from ..teachers.oracles import Oracles
 
 _SMALLEST_AMPLITUDE = 1e-150
 """Its square, the success of one query, is near the smallest float."""

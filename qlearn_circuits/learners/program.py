@@ -13,7 +13,7 @@ from ..support.checks import within_limit
 if TYPE_CHECKING:
     from qiskit import QuantumCircuit
 
-    from ..teachers.teacher import Oracles
+    from ..teachers.oracles import Oracles
 
 MAX_ITERATIONS = 20_000
 

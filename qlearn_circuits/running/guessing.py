@@ -9,7 +9,7 @@ import scipy
 from ..learners.base import Runs
 from ..learners.readout import Readout
 from ..prediction.shots import CANDIDATES, NOISE_ODDS, noise_share
-from ..teachers.teacher import Oracles
+from ..teachers.oracles import Oracles
 
 RISK = 0.025
 """The one-sided level of the test of the leader against the runner-up. The leader then fails to

@@ -13,7 +13,7 @@ from ..learners.readout import Readout
 from ..prediction.shots import noisy_success
 from ..support.checks import LimitError
 from ..support.display import Summarised, shown
-from ..teachers.teacher import Oracles
+from ..teachers.oracles import Oracles
 from .guessing import Verdict, confirmed_guess, unconfirmed_guess
 from .mitigation import Readings, ReadoutErrors
 

@@ -5,7 +5,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import qlearn_circuits as ql
-from qlearn_circuits.teachers.teacher import Oracles
+from qlearn_circuits.teachers.oracles import Oracles
 
 tables = (
     st.integers(2, 5)

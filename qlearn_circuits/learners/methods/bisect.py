@@ -14,7 +14,7 @@ from ..base import AdaptivePlan, NotApplicable, Runs, Sample, Tally
 from ..program import Program, amplify, prepare, query
 
 if TYPE_CHECKING:
-    from ...teachers.teacher import Oracles
+    from ...teachers.oracles import Oracles
 
 _MOST_SEARCHES = 100
 """A search works at least half the time, so only a teacher outside the class gets this far."""

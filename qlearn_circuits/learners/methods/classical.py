@@ -11,7 +11,7 @@ from ...support.checks import within_limit
 from ..base import AdaptivePlan, Runs, Sample, Tally
 
 if TYPE_CHECKING:
-    from ...teachers.teacher import Oracles
+    from ...teachers.oracles import Oracles
 
 MAX_CLASSICAL_QUERIES = 2**22
 

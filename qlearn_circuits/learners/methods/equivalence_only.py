@@ -15,7 +15,7 @@ from ..base import Plan
 from ..program import Program, amplify, prepare, query
 
 if TYPE_CHECKING:
-    from ...teachers.teacher import Oracles
+    from ...teachers.oracles import Oracles
 
 
 class EquivalenceOnly(Plan):

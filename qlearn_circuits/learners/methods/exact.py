@@ -20,7 +20,7 @@ from ..one_query import OneQueryPlan, amplifiable
 from ..program import Program, box, query
 
 if TYPE_CHECKING:
-    from ...teachers.teacher import Oracles
+    from ...teachers.oracles import Oracles
 
 
 class Exact(OneQueryPlan):

@@ -12,7 +12,7 @@ from ..one_query import OneQueryPlan, amplifiable
 from ..program import Program, box, check_iterations, query, reflect, undo
 
 if TYPE_CHECKING:
-    from ...teachers.teacher import Oracles
+    from ...teachers.oracles import Oracles
 
 
 class FixedPoint(OneQueryPlan):

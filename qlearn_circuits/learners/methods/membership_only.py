@@ -13,7 +13,7 @@ from ..program import Step, box, query, undo
 from .amplified import Amplified
 
 if TYPE_CHECKING:
-    from ...teachers.teacher import Oracles
+    from ...teachers.oracles import Oracles
 
 
 class MembershipOnly(Amplified):

@@ -16,7 +16,7 @@ from ..program import Program, amplify, box, prepare, query
 from .amplified import Amplified
 
 if TYPE_CHECKING:
-    from ...teachers.teacher import Oracles
+    from ...teachers.oracles import Oracles
 
 
 class OddMajority(AdaptivePlan):

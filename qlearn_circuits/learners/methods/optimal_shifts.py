@@ -16,7 +16,7 @@ from ..base import Plan
 from ..program import Program, box, prepare, query
 
 if TYPE_CHECKING:
-    from ...teachers.teacher import Oracles
+    from ...teachers.oracles import Oracles
 
 
 class ShiftPlan(Plan):

@@ -15,7 +15,7 @@ from ..base import Plan
 from ..program import Program, Step, box, query
 
 if TYPE_CHECKING:
-    from ...teachers.teacher import Oracles
+    from ...teachers.oracles import Oracles
 
 
 class TablePlan(Plan):

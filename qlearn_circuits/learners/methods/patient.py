@@ -18,7 +18,7 @@ from ..program import Program, box, prepare, query
 from .impatient import Impatient
 
 if TYPE_CHECKING:
-    from ...teachers.teacher import Oracles
+    from ...teachers.oracles import Oracles
 
 DEFAULT_SUCCESS = 0.99
 

@@ -18,7 +18,8 @@ from ...gates.point import PointPhaseGate
 from ...learners.base import Runs
 from ...synthesis.cost_models import FewestGates
 from ...synthesis.standard import elementary
-from ...teachers.teacher import Oracles, Teacher
+from ...teachers.oracles import Oracles
+from ...teachers.teacher import Teacher
 from ..results import Result, conclude
 from .saved_plan import Chance, Hex, Part, SavedPlan, require
 
