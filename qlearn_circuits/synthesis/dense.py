@@ -28,7 +28,7 @@ class AerMultiplexer(Gate):
 
     def __init__(self, blocks: Numbers) -> None:
         super().__init__("multiplexer", (len(blocks) * len(blocks[0])).bit_length() - 1, [])
-        self.params.extend(blocks)
+        self.params.extend(np.array(blocks))  # Aer reads a read-only matrix as its transpose
 
     def validate_parameter(self, parameter: Any) -> Any:
         return parameter

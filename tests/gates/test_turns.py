@@ -6,6 +6,8 @@ import scipy
 from dense import assert_implements
 from hypothesis import given
 from hypothesis import strategies as st
+from qiskit import QuantumCircuit
+from qiskit_aer import AerSimulator
 
 from qlearn_circuits import gates
 from qlearn_circuits.gates.pointer import PointedPhaseGate
@@ -82,6 +84,18 @@ def test_a_turn_with_a_pointer(model):
     hadamards = np.kron(np.eye(3), scipy.linalg.hadamard(8) / 8**0.5)
     matrix = hadamards @ phases @ second @ mark @ first @ hadamards
     assert_constructions(gates.PointerTurnGate(rounds, [Layer(last)]), matrix, model, 3)
+
+
+def test_a_wide_isometry_on_aer():
+    """Aer takes a read-only matrix for its transpose, and a gate's blocks are read-only."""
+    basis, images = np.linalg.qr(noise(np.random.default_rng(4), 2, 256, 40))[0]
+    circuit = QuantumCircuit(8)
+    circuit.set_statevector(basis[:, 0].copy())
+    sketch = Lowering(Statevector()).flatten(gates.isometry_sketch(basis, images), 0)
+    circuit.compose(sketch.to_circuit(), inplace=True)
+    circuit.save_statevector()
+    final = AerSimulator().run(circuit).result().get_statevector()
+    np.testing.assert_allclose(final.data, images[:, 0], atol=1e-9)
 
 
 def test_a_lookup():
