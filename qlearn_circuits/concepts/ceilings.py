@@ -246,6 +246,13 @@ def _subclass(task: Task, queries: int, work: float) -> QuantumBound:
 def _classical_bound(
     task: Task, membership: int, equivalence: int = 0, average: bool = False, quick: bool = False
 ) -> ClassicalBound:
+    bound = _classical_sum(task, membership, equivalence, average, quick)
+    return bound._replace(value=1.0) if bound.value > 1 - _SUM_ROUNDING else bound
+
+
+def _classical_sum(
+    task: Task, membership: int, equivalence: int, average: bool, quick: bool
+) -> ClassicalBound:
     concepts, alike = task.concepts, names_any_concept(task)
     formula = classical_by_formula(task, membership, equivalence, average)
     if membership >= min(concepts.points, concepts.size - 1) or is_search(task):

@@ -57,8 +57,9 @@ class Task:
     def __repr__(self) -> str:
         parts = [repr(self.concepts)]
         if not self.names_concept:
-            count = "a function" if self._answers is None else f"{len(set(self._answers))} values"
-            parts.append(f"answers=<{count}>")
+            count = 0 if self._answers is None else len(set(self._answers))
+            kinds = {0: "a function", 1: "1 value"}.get(count, f"{count} values")
+            parts.append(f"answers=<{kinds}>")
         if self.prior is not None:
             parts.append("prior=<given>")
         return f"Task({', '.join(parts)})" if len(parts) > 1 else parts[0]
@@ -118,7 +119,9 @@ class Task:
         """From each target's success, or one for all, to the task's: worst, or by the prior."""
         if self.prior is None or len(successes) == 1:
             return float(successes.min())
-        return min(float(self.prior @ successes), 1.0)
+        # The prior's sum is rounded, which must not move an average of equal successes.
+        possible = successes[self.prior > 0]
+        return min(float(np.clip(self.prior @ successes, possible.min(), possible.max())), 1.0)
 
     def _check_size(self) -> None:
         what, way_out = "concepts whose answers or prior are listed", "use a smaller class"

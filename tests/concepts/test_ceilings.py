@@ -219,3 +219,22 @@ def test_the_command(capsys):
     assert (found["quantum"], found["classical"]) == pytest.approx((0.98, 0.75), abs=1e-5)
     assert main(["ceiling", "grover", "--size", "9", "--queries", "2"]) == 0
     assert "0.333334 (proved" in capsys.readouterr().out  # a bound is never rounded down
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("queries", [1, 2])
+def test_a_prior_with_one_far_likelier_concept(queries):
+    task = ql.Task(ql.Grover(100), prior=[900] + [1] * 99)
+    limit = ql.ceiling(task, queries)
+    assert limit.quantum_tight
+    assert limit.classical == pytest.approx((900 + queries) / 999)
+    # The values that the method "optimal" reaches.
+    assert limit.quantum == pytest.approx([0.9075, 0.9219][queries - 1], abs=1e-4)
+
+
+def test_certainty_under_a_prior_is_exactly_one():
+    rows = [[1, 0, 0, 0], [0, 1, 0, 0], [0, 1, 1, 0], [0, 1, 1, 1], [1, 0, 0, 1]]
+    for seed in range(10):
+        task = ql.Task(ql.TruthTable(rows), prior=np.random.default_rng(seed).random(5))
+        assert ql.ceiling(task, 3).classical == ql.ceiling(task, 4).classical == 1
+        assert ql.plan(task, "classical").success_probability == 1

@@ -113,7 +113,8 @@ def solve_dense(table: Table, queries: int, tolerance: float, goal: float | None
     ]
     scales = table.starting_scales(queries)
     start = [_variables(np.eye(rank)) * scale for rank, scale in zip(ranks, scales, strict=True)]
-    solution = minimise(links, [*start, np.full(priors.shape[1], 2.0)], tolerance, goal)
+    start.append(np.full(priors.shape[1], 2.0))
+    solution = minimise(links, start, tolerance, goal, scale=table.heaviest)
 
     levels = zip(solution.levels[1:-1], spans[1:], strict=True)
     matrices = [span @ _matrix(y, span.shape[1]) @ span.T for y, span in levels]

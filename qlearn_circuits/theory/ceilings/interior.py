@@ -104,14 +104,16 @@ def minimise(
     tolerance: float,
     goal: float | None = None,
     primal: Sequence[Reals] = (),
+    scale: float = 1.0,
 ) -> Solution:
     """Lower y[0] from the strictly feasible ``start``, to within ``tolerance`` of its least value.
 
     It stops early once it is clear on which side of ``goal`` that value lies, or that it is 1,
     which no probability exceeds. To go on from an earlier solution, give its ``primal`` too;
-    links may have been added at the end.
+    links may have been added at the end. If the start had to be made ``scale`` times as large as
+    usual, say so: the first primal matrices would otherwise be that many times too small.
     """
-    point = _Iterate(links, start, primal)
+    point = _Iterate(links, start, primal, _FIRST_CENTRE * scale)
     attainable = 0.0
     for iteration in range(MAX_ITERATIONS):
         value = float(point.levels[0][0])
@@ -134,14 +136,14 @@ class _Iterate:
     Each link has a scaling G for which Gᵀ·Z·G and G⁻¹·X·G⁻ᵀ are the same diagonal matrix Λ.
     """
 
-    def __init__(self, links: Sequence[Link], levels: list[Reals], primal: Sequence[Reals]) -> None:
+    def __init__(
+        self, links: Sequence[Link], levels: list[Reals], primal: Sequence[Reals], centre: float = 0
+    ) -> None:
         self.links, self.levels = links, levels
         slacks = [z + link.constant for z, link in zip(self.apply(levels), links, strict=True)]
         # A link that has no primal matrix yet gets the one on the central path.
-        known = slacks[: len(primal)]
-        centre = (
-            _inner(primal, known) / sum(z[..., 0].size for z in known) if known else _FIRST_CENTRE
-        )
+        if known := slacks[: len(primal)]:
+            centre = _inner(primal, known) / sum(z[..., 0].size for z in known)
         self.primal = [*primal, *(centre * np.linalg.inv(z) for z in slacks[len(primal) :])]
         self.scalings, self.diagonals = zip(*map(_scaling, self.primal, slacks), strict=True)
         self.order = sum(diagonal.size for diagonal in self.diagonals)

@@ -145,7 +145,8 @@ def solve_reduced(
     links.append(prior_link(queries, len(spans[-1].basis), priors.mean(axis=0)))
     scales = table.starting_scales(queries)
     start = [scale * span.identity for scale, span in zip(scales, spans, strict=True)]
-    solution = minimise(links, [*start, np.full(priors.shape[1], 2.0)], tolerance, goal)
+    start.append(np.full(priors.shape[1], 2.0))
+    solution = minimise(links, start, tolerance, goal, scale=table.heaviest)
     levels = zip(solution.levels[1:-1], spans[1:], strict=True)
     entries = np.array([y @ span.basis * algebra.heights for y, span in levels])
     return TableFound(orbits.pairs, entries, priors @ solution.levels[-1], solution.attainable)

@@ -50,10 +50,14 @@ class Table:
             return np.eye(orbits.max() + 1)[orbits]
         return self.size * self.prior[:, None]
 
+    @property
+    def heaviest(self) -> float:
+        """How many times as likely as the average concept the likeliest is."""
+        return 1.0 if self.prior is None else self.size * float(self.prior.max())
+
     def starting_scales(self, queries: int) -> Reals:
         """Multiples of the identity that are strictly feasible as Γ_0 … Γ_k."""
-        heaviest = 1.0 if self.prior is None else self.size * float(self.prior.max())
-        return heaviest * (queries + 3.0 - np.arange(queries + 1))
+        return self.heaviest * (queries + 3.0 - np.arange(queries + 1))
 
 
 def all_pairs(size: int) -> Ints:
