@@ -6,6 +6,7 @@ from typing import Any
 
 from ..concepts.registry import FAMILIES, builder
 from ..concepts.tasks import Task
+from ..files.table_columns import written_number
 from .arguments import family_arguments
 
 
@@ -24,12 +25,9 @@ def task_of(family: str, words: Sequence[str], answers: str | None, prior: str |
         if isinstance(found["answers"], list) and "" in found["answers"]:
             raise ValueError(f"--answers has an empty entry in {answers!r:.40}; fill it in")
     if prior is not None and found.get("prior") is None:
-        try:
-            found["prior"] = [float(weight) for weight in _listed(prior) or [prior]]
-        except ValueError:
-            raise ValueError(
-                f"--prior must be numbers such as 2,1,0.5, not {prior!r:.40}"
-            ) from None
+        found["prior"] = [written_number(weight) for weight in _listed(prior) or [prior]]
+        if None in found["prior"]:
+            raise ValueError(f"--prior must be numbers such as 2,0.5,1/4, not {prior!r:.40}")
     return Task(concepts, **found)
 
 

@@ -92,13 +92,13 @@ class Columns:
         column = self.cells(index)
         if self.header and self.headings[index].lower() in NAME_HEADINGS - {"", "label"}:
             return not self.kinds[:, index].all()
-        words = all(cell and _number(cell) is None for cell in column)
+        words = all(cell and written_number(cell) is None for cell in column)
         mostly_distinct = len(set(column)) > _DISTINCT_NAMES * len(column)
         return words and mostly_distinct and are_labels(column, self.spelling, min(2, len(column)))
 
     def _holds_counts(self, index: int) -> bool:
         column = self.cells(index)
-        return not distinct(column) and all(_number(cell) is not None for cell in column)
+        return not distinct(column) and all(written_number(cell) is not None for cell in column)
 
     def texts(self, index: int, what: str) -> tuple[str, ...]:
         if empty := next((line for line in self.body if not line.cells[index]), None):
@@ -134,7 +134,7 @@ class Columns:
                     f"the {'comma' if doubtful[1] == ',' else 'point'} in {doubtful[0]!r} may mark "
                     "thousands or decimals; write the number without it",
                 )
-            weight = _number(line.cells[index])
+            weight = written_number(line.cells[index])
             if weight is None or weight < 0:
                 raise line.error(
                     index,
@@ -195,7 +195,7 @@ class Columns:
         return f"column {self.margin + index + 1}{heading}"
 
 
-def _number(cell: str) -> float | None:
+def written_number(cell: str) -> float | None:
     """The finite number in a cell, with a decimal point or comma, as a fraction or in per cent."""
     top, _, bottom = cell.removesuffix("%").replace(",", ".").partition("/")
     try:

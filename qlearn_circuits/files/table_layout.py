@@ -36,6 +36,8 @@ def find_layout(cells: Cells, header: bool | None, names: bool | None, aside: se
     spelling = spelling_of(line.cells for line in lines[1:] or lines)
     if spelling.blanks and not cells.spaced:
         return _marked_layout(raw, spelling, header, names, aside)
+    if spelling.blanks:
+        _check_blanks_are_written(lines, spelling)
     lines = _without_margin(lines)
     # Until the header is settled, only the rows below it can say what the columns hold.
     full = _full_rows(lines, spelling, notes=not cells.spaced)
@@ -221,6 +223,17 @@ def _marked_layout(
             "first cell",
         )
     return Layout(top, body, spelling)
+
+
+def _check_blanks_are_written(lines: list[Line], spelling: Spelling) -> None:
+    """Between spaces an empty cell vanishes, and the marks after it would move to the left."""
+    marked = [line for line in lines if spelling.has_value(line.cells)]
+    if not any(cell in spelling.rejecting for line in marked for cell in line.cells):
+        raise marked[-1].error(
+            0,
+            "spaces cannot show which cells are empty; write . or - in those, or separate the "
+            "cells by commas or tabs",
+        )
 
 
 def _without_margin(lines: list[Line]) -> list[Line]:

@@ -147,3 +147,8 @@ def test_a_task_from_the_columns_of_a_table(tmp_path, capsys):
     assert main([*words, "--queries", "0", "--json"]) == 0
     found = json.loads(capsys.readouterr().out)
     assert found["classical"] == pytest.approx(0.8)
+
+
+def test_a_prior_on_the_command_line_is_written_as_in_a_file():
+    task = task_of("grover", ["--size", "4"], None, "1/2, 25%,0.125,1/8")
+    assert task.prior.tolist() == [0.5, 0.25, 0.125, 0.125]
