@@ -116,6 +116,9 @@ def _openqasm3(text: str, folder: Path) -> QuantumCircuit:
         return convert(program)
     except Exception as error:  # beside its own error, the importer lets others through
         complaint = re.sub(r"^\d+,\d+: ", "", getattr(error, "message", str(error)))
+        missed = re.search(r"gate '(\w+)' is not defined", complaint)
+        if missed and missed[1] in STANDARD and "stdgates.inc" not in text:
+            raise ValueError(f'{missed[0]}; add the line include "stdgates.inc";') from error
         raise ValueError(f"Qiskit stops at {_first_unread(program)}: {complaint:.160}") from error
 
 

@@ -192,7 +192,7 @@ class Result(Summarised):
     def rows(self) -> list[tuple[str, str]]:
         answer, measured = f"none: {self.doubt}", "–"
         if self.success_interval is not None:
-            status = "confirmed" if self.confirmed else "unconfirmed: the teacher cannot be asked"
+            status = "confirmed" if self.confirmed else "unconfirmed: no oracle can check it"
             answer = f"{self.guess_name} ({status})"
             low, high = self.success_interval
             measured = f"{self.success_rate:.4f} (95% interval {low:.4f} to {high:.4f})"

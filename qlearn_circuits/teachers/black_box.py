@@ -129,7 +129,9 @@ class BlackBox:
         )
         leaked = 1 - np.abs(amplitudes) ** 2 > self.tolerance**2
         refuse(leaked, "turns a basis state into a superposition", only_the_oracle)
-        refuse(changes[:register].any(axis=0), "changes the query register", only_the_oracle)
+        lost_layout = "if it was transpiled, save it as QPY, since OpenQASM loses its layout"
+        moved = changes[:register].any(axis=0)
+        refuse(moved, "changes the query register", f"{only_the_oracle}; {lost_layout}")
         dirty = f"leaves its work qubits, from qubit {oracle.data_qubits} on, dirty"
         refuse(changes[oracle.data_qubits :].any(axis=0), dirty, "uncompute them")
         if not oracle.bit:

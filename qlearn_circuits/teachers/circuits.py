@@ -46,17 +46,19 @@ def _unitary(form: str, circuit: QuantumCircuit) -> Sketch:
         circuit = UnrollForLoops()(circuit)
     if circuit.parameters:
         raise ValueError(f"{form} has unbound parameters; bind them with assign_parameters")
+    if circuit.num_vars:
+        raise ValueError(f"{form} must be a unitary circuit, and has classical variables")
     sketch = Sketch(circuit.num_qubits, float(circuit.global_phase))
     for op, on in Sketch.from_circuit(circuit).ops:
         if isinstance(op, BoxOp):
             sketch.extend(_unitary(form, op.body), on)
-        elif isinstance(op, Reset | ControlFlowOp) or (op.num_clbits and not op.definition):
+        elif isinstance(op, Reset | ControlFlowOp) or (op.num_clbits and op.definition is None):
             raise ValueError(
                 f"{form} must be a unitary circuit, and holds a '{op.name}'. If it is a whole "
                 "program, keep only its oracle: leave out the gates that prepare and read the "
                 "state too, not just the measurements"
             )
-        elif isinstance(op, Instruction) and not isinstance(op, Gate) and op.definition:
+        elif isinstance(op, Instruction) and not isinstance(op, Gate) and op.definition is not None:
             gate = Gate(op.name, op.num_qubits, [], label=op.label)
             gate.definition = _unitary(form, op.definition).to_circuit()
             sketch.add(gate, *on)

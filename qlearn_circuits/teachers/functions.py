@@ -5,12 +5,13 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
 from qiskit.circuit.library import PhaseOracleGate
 
 from ..gates.adoption import lowering_for
 from ..gates.point import PointPhaseGate
 from ..gates.table import TablePhaseGate
-from ..support.checks import truth_values, within_limit
+from ..support.checks import within_limit
 from ..support.progress import report
 from ..synthesis.cost_models import FewestGates
 from ..synthesis.sketch import Sketch
@@ -20,24 +21,41 @@ MAX_POINTS = 2**20
 _TERM_VARIABLES = 12
 """Qiskit takes over a second to find the terms of an expression with more variables."""
 _SYMBOLS = {"and": "&", "or": "|", "not": "~"}
+_WORDS = r"(?i)\b(and|or|not)\b"
 
 
 def predicate_sketch(form: str, predicate: Callable[[int], Any], bits: int, points: int) -> Sketch:
     """A sign on each of the first ``points`` states that ``predicate`` accepts."""
     within_limit(f"points to call {form} at", points, MAX_POINTS, "give the oracle as a circuit")
     report(f"calling {form} at {points:,} points")
-    accepted = truth_values(f"the values of {form}", [predicate(x) for x in range(points)])
-    if accepted.ndim != 1:
-        raise TypeError(f"{form} must return one True or False for a point, not several")
+    accepted = np.array([_reply(form, predicate, point) for point in range(points)])
     if accepted.sum() == 1:
         return Sketch.of(PointPhaseGate(bits, int(accepted.argmax())))
     return Sketch.of(TablePhaseGate(bits, math.pi * accepted))
 
 
+def _reply(form: str, predicate: Callable[[int], Any], point: int) -> bool:
+    try:
+        reply = predicate(point)
+    except Exception as error:
+        error.add_note(f"{form} was called with the point {point}, as one int")
+        raise
+    if getattr(reply, "ndim", 0) or reply not in (0, 1):
+        raise ValueError(
+            f"{form} must return only 0 and 1, or False and True, and gave {reply!r:.40} at the "
+            f"point {point}"
+        )
+    return bool(reply)
+
+
 def parsed_expression(form: str, text: str) -> PhaseOracleGate:
     """Qiskit's gate for an expression, with a qubit for each variable as it first appears."""
-    if not re.search("[&|^~]", text):  # mixed with symbols, the words would bind differently
-        text = re.sub(r"\b(and|or|not)\b", lambda word: _SYMBOLS[word[0]], text)
+    if re.search(_WORDS, text) and re.search("[&|^]", text):
+        raise ValueError(
+            f"{form} mixes words with symbols, which bind differently: {text!r:.60}; write "
+            "& (and), | (or), ^ (xor) and ~ (not) throughout"
+        )
+    text = re.sub(_WORDS, lambda word: _SYMBOLS[word[0].lower()], text)
     try:
         gate = PhaseOracleGate(text.strip())
         gate.boolean_expression.simulate("0" * gate.num_qubits)  # finds what is not Boolean

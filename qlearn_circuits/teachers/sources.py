@@ -6,6 +6,7 @@ from typing import Any, Self, TypeAlias
 
 from qiskit.circuit import Instruction, QuantumCircuit
 from qiskit.circuit.library import PhaseOracleGate
+from qiskit.quantum_info import Clifford, Operator, Pauli
 
 from ..gates.base import DiagonalRule
 from ..gates.oracle import OracleGate
@@ -44,6 +45,8 @@ class Source:
             return cls(kind, bit, signs, True, oracle.num_qubits)
         if isinstance(oracle, DiagonalRule) and not bit:
             return cls(kind, bit, Sketch.of(oracle), True, oracle.data_qubits)
+        if isinstance(oracle, Operator | Clifford | Pauli):  # which are callable too
+            oracle = oracle.to_instruction()
         if isinstance(oracle, QuantumCircuit | Instruction):
             sketch = sketch_of(form, oracle)
             register = sketch.width - getattr(oracle, "num_ancillas", 0) - (1 if bit else 0)
@@ -57,6 +60,8 @@ class Source:
                 lambda bits, _: expression_sketch(form, gate, variable_qubits(form, gate, bits)),
                 True,
             )
+        if isinstance(oracle, type):
+            raise TypeError(f"{form} is the class {oracle.__name__}; give an instance of it")
         if callable(oracle):
             return cls(kind, False, lambda *sizes: predicate_sketch(form, oracle, *sizes), True)
         raise TypeError(

@@ -70,6 +70,7 @@ def test_ways_to_write_one_oracle(read, content):
         (TWO + "qreg r[1]; frob r[0];", "'frob' is not defined"),
         (THREE + "qubit[2] r;\nfor int i in [0:1] { z r[i]; }\nz r;", "for loop on line 4"),
         (THREE + "qubit r;\ndef f(qubit a) { z a; }", "subroutine definition on line 4"),
+        ("OPENQASM 3.0; qubit r; z r;", 'add the line include "stdgates.inc"'),
         (THREE + 'include "absent.inc";', "includes 'absent.inc'"),
         (THREE + "gate mark a { z a; } qubit[2] r;", "'mark' and never applies it"),
     ],

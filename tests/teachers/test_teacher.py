@@ -8,9 +8,10 @@ from dense import assert_implements, calls, outcomes, table
 from hypothesis import given
 from hypothesis import strategies as st
 from oracles import black_box, oracle
-from qiskit import QuantumCircuit, qasm3, transpile
+from qiskit import QuantumCircuit, qasm2, qasm3, transpile
 from qiskit.circuit import Gate, Parameter
-from qiskit.circuit.library import BitFlipOracleGate, PhaseOracleGate
+from qiskit.circuit.library import BitFlipOracleGate, CCZGate, PhaseOracleGate
+from qiskit.quantum_info import Clifford, Operator, Pauli
 from qiskit.transpiler import CouplingMap
 
 import qlearn_circuits as ql
@@ -228,7 +229,7 @@ def test_functions_as_people_write_them():
     row = [0, 0, 0, 0, 0, 0, 1, 1, 1, 0]  # has no entry for the register's spare states
     teacher = ql.Teacher(row.__getitem__, lambda label: label == 7)
     assert ql.learn(ql.plan(ships, "classical"), teacher).guess == 7
-    for source in ("a & ~b & c", "x2 and x0 and not x1", PhaseOracleGate("p & ~q & r")):
+    for source in ("a & ~b & c", "x2 and x0 AND NOT x1", PhaseOracleGate("p & ~q & r")):
         assert ql.check_teacher(ql.Grover(8), ql.Teacher(source)) == 5
     assert ql.check_teacher(ql.Grover(4), ql.Teacher(membership_bit=BitFlipOracleGate("~a&b"))) == 2
     parity = ql.Teacher(" ^ ".join(f"x{i}" for i in range(0, 30, 3)))
@@ -236,6 +237,10 @@ def test_functions_as_people_write_them():
     for source, cause in (
         (lambda x: x % 3, "only 0 and 1"),
         (lambda x: None, "only 0 and 1"),
+        (lambda x: [0, 1], r"gave \[0, 1\] at the point 0"),
+        (lambda bits: bits[0], "called with the point 0, as one int"),
+        (CCZGate, "give an instance"),
+        ("not x0 & x1 & x2", "mixes words with symbols"),
         ("x0 + x1", "no Boolean expression"),
         ("x1 & x2 & x3", "x0 to x2"),
         ("b & a & c", "x0 to x2"),
@@ -264,3 +269,24 @@ def test_a_wide_diagonal_confirms_without_its_gates_being_built():
     marks = oracle(np.arange(2**16) == 777, 16)
     result = ql.learn(ql.plan(concepts), ql.Teacher(concepts.teacher(777).membership, marks))
     assert (result.guess, result.confirmed, result.confirmation_queries) == (777, True, 2)
+
+
+def test_operators_and_instructions_are_oracles():
+    parities = ql.BernsteinVazirani(3)
+    signs = Pauli("ZZI")
+    for source in (signs, Operator(signs), Clifford(signs.to_instruction())):
+        assert ql.check_teacher(parities, ql.Teacher(source)) == 0b110
+    assert ql.check_teacher(parities, ql.Teacher(QuantumCircuit(3, 3).to_instruction())) == 0
+    with_variable = QuantumCircuit(3)
+    with_variable.add_var("flag", True)
+    with pytest.raises(ValueError, match="classical variables"):
+        ql.Teacher(with_variable)
+
+
+def test_a_layout_that_openqasm_lost_is_named():
+    circuit = oracle(np.arange(4) == 3, 2, bit=True)
+    line = {"coupling_map": CouplingMap.from_line(3), "basis_gates": ["cx", "u"]}
+    placed = transpile(circuit, **line, initial_layout=[2, 0, 1], seed_transpiler=0)
+    teacher = ql.Teacher(membership_bit=qasm2.loads(qasm2.dumps(placed).replace("u(", "u3(")))
+    with pytest.raises(ValueError, match="save it as QPY"):
+        ql.check_teacher(ql.Grover(4), teacher)
