@@ -143,7 +143,7 @@ def test_majority_takes_the_proved_minimum():
 
 def test_a_pointer_makes_128_bits_certain_in_four_queries():
     plan = ql.plan(ql.Majority(128), "optimal", success=1)
-    assert plan.queries == 4
+    assert plan.queries == plan.fewest_queries == 4
     assert plan.success_probability >= CERTAIN
 
 
