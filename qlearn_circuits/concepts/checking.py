@@ -4,8 +4,10 @@ The check reads the oracles by simulation. A learner sees nothing of it, so it c
 """
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +27,8 @@ _FEWEST_POINTS = 8
 """What is read however slow the oracle is, and all that is read of a built-in one."""
 _MOST_POINTS = 2**20
 """The classical learner itself takes seconds over more."""
+_EDGES = 2
+"""An interval has two, and an oracle that is off by one is wrong at one of them alone."""
 _BACKWARDS = "its bit order were not reversed (qubit 0 is the least significant bit)"
 _NEGATED = "its answers were not negated (or its global phase off by π)"
 
@@ -206,6 +210,7 @@ class _Check:
                 return None
             label, asked = result
             points = [*asked, *self._beside(asked[-1]), *_random_points(self.box)]
+            points += _edges(partial(concepts.accepts, label), [0, *points, concepts.points - 1])
             seen = zip(points, answers(points), strict=True)
             wrong = {point for point, yes in seen if yes != concepts.accepts(label, point)}
             return Match([label], sorted(wrong))
@@ -264,6 +269,18 @@ class _Check:
 
     def _refusal(self, cause: str) -> ValueError:
         return ValueError(f"the {self.oracle.name} oracle is not one of {self.concepts!r}{cause}")
+
+
+def _edges(accepts: Callable[[int], bool], points: list[int]) -> list[int]:
+    """Neighbouring points on which a concept differs, such as those at both ends of a ship."""
+    changes = (ends for ends in pairwise(sorted(points)) if accepts(ends[0]) != accepts(ends[1]))
+    edges = []
+    for low, high in islice(changes, _EDGES):
+        while high - low > 1:
+            middle = (low + high) // 2
+            low, high = (middle, high) if accepts(middle) == accepts(low) else (low, middle)
+        edges += [low, high]
+    return edges
 
 
 def _budget(box: BlackBox) -> int:

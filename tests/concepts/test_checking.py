@@ -171,3 +171,14 @@ def test_an_equivalence_oracle_must_not_mark_a_spare_state_that_a_transform_uses
         ql.check_teacher(concepts, ql.Teacher(equivalence="x0"))
     assert ql.check_teacher(concepts, ql.Teacher(equivalence=[False, True, False].__getitem__)) == 1
     assert ql.check_teacher(ql.Grover(5), ql.Teacher(equivalence="x2")) == 4
+
+
+@pytest.mark.parametrize("block", [0, 5, 7])
+@pytest.mark.parametrize("error", [-1, 1])
+def test_a_wide_ship_whose_length_is_off_by_one(block, error):
+    circuit = QuantumCircuit(41)
+    circuit.mcx([37, 38, 39], 40, ctrl_state=block)
+    teacher = ql.Teacher(membership_bit=circuit)
+    assert ql.check_teacher(ql.Battleship(2**40, 2**37), teacher) >> 37 == block
+    with pytest.raises(ValueError, match="is not one of"):
+        ql.check_teacher(ql.Battleship(2**40, 2**37 + error), teacher)
