@@ -172,7 +172,16 @@ def _text(text: str) -> Cells:
         if len(remark) < csv.field_size_limit() or separator in remark[:_SAMPLE_LENGTH]
     ]
     lines = _limited(_delimited(number, row, separator) for number, row in rows.items())
+    if separator == " " and lines and rows[lines[0].number][0] == " " and _is_indexed(lines):
+        lines[0].cells.insert(0, "")
     return Cells(lines, comments, spaced=separator == " ")
+
+
+def _is_indexed(lines: list[Line]) -> bool:
+    """Whether rows numbered from 0 follow a line with no cell for that number, as pandas prints."""
+    top, *body = lines
+    numbered = (line.cells[:1] == [str(index)] for index, line in enumerate(body))
+    return len(body) > 1 and len(body[0].cells) == len(top.cells) + 1 and all(numbered)
 
 
 def _bracketed(rows: dict[int, str]) -> Cells | None:

@@ -436,3 +436,10 @@ def test_text_under_a_binary_extension(tmp_path, name, content):
     (tmp_path / name).write_text(content)
     with pytest.raises(ValueError, match="cannot be read as a"):
         read_table(tmp_path / name)
+
+
+def test_the_index_of_a_printed_frame_is_no_point(read):
+    table = read("   x  y  z\n0  1  0  1\n1  0  1  1\n")
+    assert (table.rows.tolist(), table.points) == ([[1, 0, 1], [0, 1, 1]], XYZ)
+    assert read("Just two ships\n0 1 0 1\n1 0 1 1\n").rows.shape == (2, 4)
+    assert read("   0  1  2\n0  0  1  1\n1  1  0  0\n2  1  1  0\n").rows.tolist() == ROWS
