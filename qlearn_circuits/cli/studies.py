@@ -32,7 +32,10 @@ def compare(
         Literal["markdown", "latex"] | None, typer.Option(help="Give the table in this markup.")
     ] = None,
     output: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Also write the table, as .md or .tex.")
+        Path | None,
+        typer.Option(
+            "--output", "-o", metavar="FILE", help="Also write the table, as .md or .tex."
+        ),
     ] = None,
     plot: o.Plot = None,
     force: o.Force = False,

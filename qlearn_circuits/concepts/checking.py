@@ -18,8 +18,9 @@ from ..teachers.black_box import COMPLETE_SECONDS, BlackBox, NotAnOracle
 from ..teachers.oracles import Oracles
 from ..teachers.sources import Source
 from ..teachers.teacher import Teacher
-from .base import ConceptClass, check_class
+from .base import ConceptClass
 from .identifying import Match, learned, nearest
+from .tasks import Task, class_of
 
 RANDOM_POINTS = 256
 """An oracle that is wrong at one point in fifty passes this many once in 170 checks."""
@@ -33,21 +34,21 @@ _BACKWARDS = "its bit order were not reversed (qubit 0 is the least significant 
 _NEGATED = "its answers were not negated (or its global phase off by π)"
 
 
-def check_teacher(concepts: ConceptClass, teacher: Teacher) -> int:
+def check_teacher(concepts: ConceptClass | Task, teacher: Teacher) -> int:
     """Return the label that all of the teacher's oracles agree on, or raise ``ValueError``.
 
     Each oracle is read at every point where that takes seconds. A wider one is read at the
     points that find its concept, at points beside those, and at random ones.
 
     Args:
-        concepts: The class that the oracles should belong to.
+        concepts: The class that the oracles should belong to, or a task on it.
         teacher: The teacher.
 
     Example:
         >>> ql.check_teacher(ql.Grover(8), ql.Teacher(membership="x0 & ~x1 & x2"))
         5
     """
-    check_class(concepts)
+    concepts = class_of(concepts)
     if not isinstance(teacher, Teacher):
         raise TypeError(f"teacher must be a Teacher, not {teacher!r:.60}")
     labels = _agreed(concepts, teacher.for_class(concepts))

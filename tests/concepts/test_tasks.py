@@ -152,3 +152,8 @@ def test_a_task_from_the_columns_of_a_table(tmp_path, capsys):
 def test_a_prior_on_the_command_line_is_written_as_in_a_file():
     task = task_of("grover", ["--size", "4"], None, "1/2, 25%,0.125,1/8")
     assert task.prior.tolist() == [0.5, 0.25, 0.125, 0.125]
+
+
+def test_a_teacher_is_checked_against_a_task():
+    task = ql.Task(ql.Grover(4), answers=[0, 0, 1, 1])
+    assert ql.check_teacher(task, ql.Teacher("~x0 & x1")) == 2
