@@ -27,6 +27,8 @@ class Spelling:
     accepting: str = ""
     """The one-character cells that accept. With none, the values are numbers, signs and words."""
     rejecting: tuple[str, ...] = ()
+    signs: bool = True
+    """Whether a lone + or - is a phase, and not a name."""
 
     @property
     def blanks(self) -> bool:
@@ -36,7 +38,7 @@ class Spelling:
     def kind(self, cell: str) -> int:
         """What a cell says."""
         if not self.accepting:
-            return _usual_kind(cell)
+            return _usual_kind(cell) if self.signs or cell not in _SIGNS else OTHER
         if cell.lower() in self.rejecting:
             return FALSE
         return TRUE if cell.lower() == self.accepting else OTHER
@@ -53,6 +55,7 @@ class Spelling:
 
 
 USUAL = Spelling("0/1, true/false, yes/no or ±1")
+_UNSIGNED = Spelling(USUAL.description, signs=False)
 _PAIRS = [Spelling("Y or N", "y", ("n",)), Spelling("T or F", "t", ("f",))]
 _MARKED = [Spelling(f"{mark.upper()} or empty", mark, ("", ".", "-")) for mark in _MARKS]
 
@@ -60,16 +63,23 @@ _MARKED = [Spelling(f"{mark.upper()} or empty", mark, ("", ".", "-")) for mark i
 def spelling_of(rows: Iterable[list[str]]) -> Spelling:
     """The spelling that reads most cells. Letters can be names too, so each table has just one."""
     counts: Counter[str] = Counter()
+    firsts: Counter[str] = Counter()
     for cells in rows:
         counts.update(cells)
+        firsts.update(cells[:1])
     del counts[""]
+    # Phases may be written 1 and -, but signs do not go with 0, -1 or a word.
+    past_first = counts - firsts
+    telling = [cell for cell in past_first if USUAL.kind(cell) not in (OTHER, ONE)]
+    lead_of_signs = sum(past_first[c] if c in _SIGNS else -past_first[c] for c in telling)
+    usual = USUAL if lead_of_signs >= 0 else _UNSIGNED
 
     def score(spelling: Spelling) -> int:
         return sum(count for cell, count in counts.items() if spelling.kind(cell))
 
     written = {cell.lower() for cell in counts}
     marked = [spelling for spelling in _MARKED if spelling.accepting in written]
-    return max([USUAL, *marked, *_PAIRS], key=score)
+    return max([usual, *marked, *_PAIRS], key=score)
 
 
 def may_be_value(cell: str) -> bool:

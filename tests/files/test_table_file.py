@@ -443,3 +443,12 @@ def test_the_index_of_a_printed_frame_is_no_point(read):
     assert (table.rows.tolist(), table.points) == ([[1, 0, 1], [0, 1, 1]], XYZ)
     assert read("Just two ships\n0 1 0 1\n1 0 1 1\n").rows.shape == (2, 4)
     assert read("   0  1  2\n0  0  1  1\n1  1  0  0\n2  1  1  0\n").rows.tolist() == ROWS
+
+
+@pytest.mark.parametrize("no", ["0", "-1"])
+def test_signs_beside_numbers_are_names(read, no):
+    rows = [[1, 0], [0, 0]] if no == "0" else [[0, 1], [1, 1]]
+    table = read(f"name,+,-\nu,1,{no}\nv,{no},{no}\n")
+    assert (table.rows.tolist(), table.points) == (rows, ("+", "-"))
+    table = read(f"+,1,{no}\n-,{no},{no}\n")
+    assert (table.rows.tolist(), table.names) == (rows, ("+", "-"))
