@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -77,10 +77,13 @@ def check_oracles(concepts: ConceptClass, teacher: Teacher) -> None:
     if not teacher.built_in:
         _agreed(concepts, oracles)
         return
-    label, rng = oracles.gate("equivalence").rule.point, random.Random(0)  # type: ignore[union-attr]
+    rule: Any = oracles.gate("membership").rule
+    mark: Any = oracles.gate("equivalence").rule
+    label, rng = mark.point, random.Random(0)
     points = [rng.randrange(concepts.points) for _ in range(_FEWEST_POINTS)]
     points += [(label + step) % concepts.points for step in range(-2, 3)]
-    if label >= concepts.size or any(oracles.ask(x) != concepts.accepts(label, x) for x in points):
+    alike = ((np.cos(rule.angle_at(x)) < 0) == concepts.accepts(label, x) for x in points)
+    if label >= concepts.size or not all(alike):
         raise ValueError(f"this teacher is not one of {concepts!r}; use that class's teacher(…)")
 
 

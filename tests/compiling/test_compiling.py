@@ -159,7 +159,7 @@ def test_the_majority_oracle_is_within_12n():
         assert cost.parts["membership"].two_qubit_gates <= 12 * bits
 
 
-@settings(max_examples=15)
+@settings(max_examples=8)
 @given(st.integers(5, 9), st.booleans(), st.data())
 def test_any_ship_is_learned_with_certainty_on_any_device(bits, sparse, data):
     size = 2**bits

@@ -188,9 +188,10 @@ def test_square_wave(bits, length):
     # Only the frequencies that a ship populates are specified.
     waves = np.exp(2j * np.pi * np.outer(j, j) / size) / np.sqrt(size)
     kept = (j == 0) | (j * length % size > 0)
+    mixtures = kept[:, None] * np.random.default_rng(0).normal(size=(size, 3))
     for circuit in constructions(gates.SquareWaveGate(bits, length, twists)):
-        final = evolve(circuit, waves[:, kept])
-        np.testing.assert_allclose(final[:size], (waves * np.exp(1j * angles))[:, kept], atol=1e-8)
+        final = evolve(circuit, waves @ mixtures)
+        np.testing.assert_allclose(final[:size], waves * np.exp(1j * angles) @ mixtures, atol=1e-8)
 
 
 @pytest.mark.parametrize("size", [2, 3, 5, 8, 11])

@@ -12,6 +12,7 @@ from qiskit import QuantumCircuit, qasm3
 
 import qlearn_circuits as ql
 from qlearn_circuits.learners.base import Runs
+from qlearn_circuits.running.ibm.saved_plan import SavedPlan
 from qlearn_circuits.running.results import Figures, conclude
 
 VERSION_1 = Path(__file__).with_name("record-version-1.json")
@@ -214,6 +215,13 @@ def test_a_task_and_a_tolerance_from_the_command(qlearn):
     ]
     assert re.search(r"target +0b111\nits answer +1\nlearned +1 ", qlearn("fetch job.json")[1])
     assert json.loads(Path("job.json").read_text())["options"]["tolerance"] == 1e-3
+
+
+def test_a_record_knows_which_concepts_have_equal_rows():
+    task = ql.Task(ql.TruthTable([[0, 0, 1], [0, 1, 0], [0, 0, 1], [1, 1, 0]]), [5, 6, 5, 7])
+    saved = SavedPlan.of(ql.plan(task, "impatient"), confirmable=True)
+    readout = SavedPlan.model_validate_json(saved.model_dump_json()).readout
+    assert readout.confirm(0, task.teacher(2).for_register(2).confirm) == (2, 2)
 
 
 def test_answers_too_many_to_record_are_refused_before_asking_ibm(cloud):

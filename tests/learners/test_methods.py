@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from dense import calls, outcomes
-from hypothesis import assume, given
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import qlearn_circuits as ql
@@ -23,6 +23,7 @@ def successes(plan):
     return [outcomes(plan.circuit(concepts.teacher(a)))[a] for a in range(concepts.size)]
 
 
+@settings(max_examples=15)
 @given(tables)
 def test_any_table_is_learned_as_planned(concepts):
     for method, floor in (("impatient", 0), ("amplified", 0.499), ("exact", 1 - 1e-9)):

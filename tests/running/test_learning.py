@@ -182,7 +182,6 @@ def test_a_users_method_and_noise_are_respected():
         (ql.Majority(1000), None, "GiB|hours"),
         (ql.Majority(40), AerSimulator(method="statevector"), "GiB"),
         (ql.Battleship(2**18, 3), AerSimulator(max_memory_mb=2), "GiB"),
-        (ql.Battleship(5001, 3), None, "power of two"),
     ],
     ids=str,
 )

@@ -40,6 +40,8 @@ class SavedTask(Part):
     """The texts that the answers number."""
     by_concept: list[int]
     """Each concept's answer. Empty if the words are labels, as ``answers`` then says it."""
+    twins: list[list[NonNegativeInt]] = []
+    """The groups of labels whose concepts have equal rows."""
 
 
 class SavedPlan(Part):
@@ -100,6 +102,8 @@ class SavedPlan(Part):
             require(len(task.answers) <= 2**task.bits, "the answers do not fit the bits")
             listed = task.answers if task.labels else task.by_concept
             require(len(listed) == size, "the answers do not match the size")
+            twins = (label for group in task.twins for label in group)
+            require(max(twins, default=0) < size, "a twin is outside the class")
             named = task.names is None or {*listed, *task.answers} <= set(range(len(task.names)))
             require(named, "an answer has no name")
         return self
@@ -108,7 +112,9 @@ class SavedPlan(Part):
     def readout(self) -> Readout:
         if (task := self.task) is None:
             return Readout(self.qubits, int(self.size, 16))
-        return Readout(task.bits, len(task.answers), task.answers.__getitem__, task.labels)
+        return Readout(
+            task.bits, len(task.answers), task.answers.__getitem__, task.labels, task.twins
+        )
 
     def concept_name(self, label: int) -> str:
         return _name(self.names, self.qubits, label)
@@ -158,6 +164,7 @@ def _saved_task(plan: Plan) -> SavedTask | None:
         labels=readout.labels,
         names=None if task.answer_names is None else list(task.answer_names),
         by_concept=[] if readout.labels else by_concept.tolist(),
+        twins=[[int(label) for label in group] for group in readout.twins],
     )
 
 
