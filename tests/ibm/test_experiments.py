@@ -71,7 +71,7 @@ def test_nothing_is_spent_on_a_dry_run_or_a_refusal(cloud, qlearn):
 def test_the_same_command_resumes_on_the_same_device(cloud, qlearn, spawn, monkeypatch):
     cloud.on_submission = lambda job: process.kill()
     process = spawn(LINE)
-    process.communicate()
+    process.communicate(timeout=120)
     cloud.on_submission, cloud.devices["ibm_small"].queue = lambda job: None, 99
     code, out, err = qlearn(f"{LINE} --json")
     assert code == 0, err

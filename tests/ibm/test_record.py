@@ -90,7 +90,7 @@ def test_another_process_fetches_without_the_oracle_files(qlearn, spawn):
     assert qlearn(f"{line} --record job.json")[0] == 0
     for path in Path().glob("*.qasm"):
         path.unlink()
-    out, err = spawn("fetch job.json --json").communicate()
+    out, err = spawn("fetch job.json --json").communicate(timeout=120)
     (result,) = json.loads(out)["results"]
     assert (result["guess"], result["confirmed"], result["target"], err) == (6, True, None, "")
 

@@ -60,7 +60,7 @@ def test_a_process_that_ends_before_it_hears_the_id(cloud, spawn, qlearn, ending
 
     cloud.on_submission = end
     process = spawn(f"learn {PROBLEM} --target 6 --backend ibm_medium")
-    _, err = process.communicate()
+    _, err = process.communicate(timeout=120)
     ended.set()
     (path,) = Path("qlearn-jobs").resolve().iterdir()
     assert str(path) in err.splitlines()[-1]
