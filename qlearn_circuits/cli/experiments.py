@@ -11,7 +11,7 @@ from . import options as o
 from .lists import Grid
 from .output import notice, print_json, print_table, working
 from .problem import Ibm
-from .writing import check_writable
+from .writing import check_plot
 
 
 def experiment(
@@ -66,15 +66,11 @@ def experiment(
     if ibm.record is not None:
         raise ValueError("an experiment keeps its job records beside its file; use --output")
     options = grid.options()
-    check_writable(grid.subject.context, "plot", force)
+    check_plot(grid.subject.context, force)
     with working():
         from ..studies import plots
         from ..studies.experiment import experiment as conduct
 
-        if plot:
-            plots.check_file(plot)
-            if output and plot.resolve() == output.resolve():
-                raise ValueError("--plot would overwrite --output; give them different names")
         rows = conduct(
             grid.classes(),
             grid.methods() if grid.method else None,

@@ -10,7 +10,7 @@ from ..compiling.options import TOLERANCE
 from . import options as o
 from .output import print_table, show, working
 from .problem import Building, Ibm, Learner, OwnOracles, Problem, Subject
-from .writing import check_writable
+from .writing import check_plot
 
 Backend = Annotated[
     str,
@@ -34,9 +34,7 @@ def plan(
     Example: qlearn plan majority --bits 1000
     """
     with working():
-        if plot:
-            _plots().check_file(plot)
-        check_writable(subject.context, "plot", force)
+        check_plot(subject.context, force)
         planned = learner.plan(subject.task, seed)
         document = planned.summary()
     show(json, document, planned.rows())
@@ -67,9 +65,7 @@ def learn(
     Example: qlearn learn majority --bits 12 --target 0b101100101101
     """
     with working():
-        if plot:
-            _plots().check_file(plot)
-        check_writable(problem.subject.context, "plot", force)
+        check_plot(problem.subject.context, force)
         target_rows = problem.target_rows()
         from ..running.learning import learn as run
         from ..running.mitigation import require_mitigation

@@ -8,7 +8,7 @@ import typer
 from . import options as o
 from .output import print_json, print_table, show, working
 from .problem import Subject
-from .writing import check_writable
+from .writing import check_plot, check_writable
 
 Goal = Annotated[float, typer.Option(metavar="P", help="The goal for methods that take one.")]
 Thorough = Annotated[
@@ -52,14 +52,10 @@ def compare(
         check_writable(subject.context, "output", force, _STARTS[markup])
     elif format and json:
         raise ValueError("--json and --format both print; leave one out, or give --output")
-    if plot:
-        from ..studies import plots
-
-        plots.check_file(plot)
-        check_writable(subject.context, "plot", force)
+    check_plot(subject.context, force)
     with working():
         task = subject.task
-        from ..studies import comparison
+        from ..studies import comparison, plots
 
         compared = comparison.compare(task, success=success, seed=seed, thorough=thorough)
         if plot:

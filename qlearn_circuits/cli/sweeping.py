@@ -11,7 +11,7 @@ from ..compiling.options import TOLERANCE
 from . import options as o
 from .lists import Grid, list_option, numbers_of, targets_of, words_of
 from .output import notice, print_json, print_table, working
-from .writing import check_writable
+from .writing import check_plot
 
 
 def sweep(
@@ -55,15 +55,11 @@ def sweep(
     Example: qlearn sweep majority --bits 4..12+2 --method amplified,patient --output majority.csv
     """
     options = grid.options()
-    check_writable(grid.subject.context, "plot", force)
+    check_plot(grid.subject.context, force)
     with working():
         from ..studies import plots
         from ..studies.sweep import sweep as collect
 
-        if plot:
-            plots.check_file(plot)
-            if output and plot.resolve() == output.resolve():
-                raise ValueError("--plot would overwrite --output; give them different names")
         rows = collect(
             grid.classes(),
             grid.methods(),

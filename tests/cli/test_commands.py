@@ -121,6 +121,8 @@ def test_no_file_is_lost(run, tmp_path):
         ("circuit table t.txt -o t.txt --force", "also an input"),
         ("circuit grover --size 4 -o t.txt", "--force"),
         ("plan grover --size 4 --plot notes.png", "--force"),
+        ("sweep grover --size 4 --output new.png --plot new.png", "overwrite --output"),
+        ("learn grover --size 4 --record new.png --plot ./new.png", "overwrite --record"),
         ("learn grover --size 4 --plot notes.png", "--force"),
     ):
         assert cause in run(line)[2], line
